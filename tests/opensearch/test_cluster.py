@@ -91,6 +91,7 @@ def test_a_path_in_the_url_is_a_prefix(stub, path, prefix):
     ("reply", "calls", "retry_after"),
     [
         (refusal(429, "slow down"), 4, 5),
+        (refusal(402, "maximum OCU capacity reached"), 4, 5),
         (refusal(503, "waking"), 1, 20),
         ((504, "Gateway Timeout"), 1, 20),
         ((None, None), 1, 20),
@@ -143,8 +144,9 @@ def test_a_lasting_failure_names_its_cause(stub, flavour, reply, kind, message):
     assert raised.type is kind
 
 
-def test_only_the_throttled_items_of_a_bulk_are_sent_again(stub):
-    answering(stub, items(201, 429, 200), items(202))
+@pytest.mark.parametrize("status", [402, 429])
+def test_only_the_throttled_items_of_a_bulk_are_sent_again(stub, status):
+    answering(stub, items(201, status, 200), items(202))
     assert [outcome["status"] for outcome in bulk(stub, "a", "b", "c")] == [201, 202, 200]
     assert stub.calls[1].lines == [{"index": {}}, {"name": "b"}]
 

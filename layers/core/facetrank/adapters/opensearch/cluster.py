@@ -40,6 +40,8 @@ _CONNECTIONS = 16
 _LINES = "application/x-ndjson"
 _NOT_SPREAD = ("index_not_found", "strict_dynamic_mapping")
 _DENIED = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+# Serverless answers 402 when a collection has all the OCUs that it may have.
+_THROTTLED = (HTTPStatus.PAYMENT_REQUIRED, HTTPStatus.TOO_MANY_REQUESTS)
 _DOWN = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.GATEWAY_TIMEOUT)
 
 
@@ -196,7 +198,7 @@ class Cluster:
         is_unknown = any(kind in _reason(error) for kind in _NOT_SPREAD)
         if (is_denied or is_unknown) and time.monotonic() < self._spreading.get(index, 0):
             return POLL_SECONDS
-        if pauses and (is_denied or status == HTTPStatus.TOO_MANY_REQUESTS):
+        if pauses and (is_denied or status in _THROTTLED):
             return pauses[0]
         raise self._failure(status, error)
 
@@ -209,8 +211,9 @@ class Cluster:
 
     def _failure(self, status: int, error: object) -> FacetrankError:
         reason = one_line(Exception(_reason(error) or status))
-        if status == HTTPStatus.TOO_MANY_REQUESTS:
-            return UnavailableError("OpenSearch is throttling; try again", _THROTTLED_SECONDS)
+        if status in _THROTTLED:
+            message = f"OpenSearch is throttling ({reason}); try again"
+            return UnavailableError(message, _THROTTLED_SECONDS)
         if status in _DOWN:
             return self._unreachable(Exception(f"status {status}"))
         if status in _DENIED:
