@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from facetrank import UnavailableError
+from facetrank import RequestError, UnavailableError
+from facetrank.application.envelope import Steps
 from facetrank.interfaces.functions import deployment
 from facetrank.interfaces.functions.payloads import WHOLE_BYTES, pack
 from facetrank.model.request import MAX_QUERY_LENGTH, MAX_TOP_K, MAX_WEB_RESULTS
@@ -103,6 +104,18 @@ def test_a_callers_mistake_is_refused_and_does_not_fail(runbooks, states, event,
     refused = states().plan(event)["refused"]
     assert refused["error"] == error
     assert cause in refused["message"]
+
+
+@pytest.mark.parametrize("step", ["coarse_filter", "fine_ranking", "arbitration"])
+def test_a_mistake_that_a_later_step_finds_is_refused_too(runbooks, states, monkeypatch, step):
+    def refuse(*arguments):
+        raise RequestError("too many conditions")
+
+    monkeypatch.setattr(Steps, step, refuse)
+    event = states().fine_ranking(states().coarse_filter(states().plan({"query": "full disk"})))
+    assert event["call_web"] is False
+    refused = {"error": "RequestError", "message": "too many conditions"}
+    assert states().arbitration({"envelope": event["envelope"]}) == {"refused": refused}
 
 
 def test_a_crashed_web_function_leaves_the_stored_hits_and_a_notice(runbooks, states):

@@ -1,5 +1,7 @@
 """The tasks of the search state machine: each reads its event, takes one step and answers."""
 
+from collections.abc import Callable
+
 from pydantic import TypeAdapter, ValidationError
 
 from facetrank.application.envelope import Envelope, Steps
@@ -24,7 +26,7 @@ class Input(SearchRequest):
 
 
 class States:
-    """The five tasks."""
+    """The five tasks. A refusal after `plan` travels to the end in place of the envelope."""
 
     def __init__(self, backend: Backend, blobs: Blobs) -> None:
         self._backend, self._blobs = backend, blobs
@@ -35,18 +37,16 @@ class States:
             collection, request = self._request(event)
             envelope = self._backend.engine(collection).steps.plan(request)
         except REFUSALS as error:
-            return {"refused": {"error": type(error).__name__, "message": str(error)}}
+            return _refusal(error)
         return self._passed_on(envelope)
 
     def coarse_filter(self, event: Json) -> Json:
         """Add the candidates."""
-        steps, envelope = self._opened(event)
-        return self._passed_on(steps.coarse_filter(envelope))
+        return self._advanced(event, Steps.coarse_filter)
 
     def fine_ranking(self, event: Json) -> Json:
         """Rank the candidates. `call_web` turns true if they are weak."""
-        steps, envelope = self._opened(event)
-        return self._passed_on(steps.fine_ranking(envelope))
+        return self._advanced(event, Steps.fine_ranking)
 
     def web_search(self, event: Json) -> Json:
         """The provider's answer."""
@@ -54,14 +54,19 @@ class States:
         return pack(_ANSWER.dump_json(steps.web_search(envelope)), self._blobs)
 
     def arbitration(self, event: Json) -> Json:
-        """The page."""
-        steps, envelope = self._opened(event)
+        """The page, or a refusal."""
+        if "refused" in event["envelope"]:
+            return dict(event["envelope"])
         answer = None
         if "Error" in event.get("web", {}):  # what a Catch leaves; its cause is for the logs only
             answer = WebAnswer(failure="the web search failed or ran out of time")
         elif "web" in event:
             answer = _ANSWER.validate_json(unpack(event["web"], self._blobs))
-        page = steps.arbitration(envelope, answer)
+        try:
+            steps, envelope = self._opened(event)
+            page = steps.arbitration(envelope, answer)
+        except REFUSALS as error:
+            return _refusal(error)
         return pack(page.model_dump_json().encode(), self._blobs, WHOLE_BYTES)
 
     def _request(self, event: Json) -> tuple[str, SearchRequest]:
@@ -74,6 +79,14 @@ class States:
         given["caller"] = given["caller"] or Caller()  # a run that names nobody is anonymous
         return given.pop("collection"), SearchRequest(**given)
 
+    def _advanced(self, event: Json, step: Callable[[Steps, Envelope], Envelope]) -> Json:
+        if "refused" in event["envelope"]:
+            return event
+        try:
+            return self._passed_on(step(*self._opened(event)))
+        except REFUSALS as error:  # such as more conditions than OpenSearch takes
+            return {"envelope": _refusal(error), "call_web": False}
+
     def _opened(self, event: Json) -> tuple[Steps, Envelope]:
         envelope = Envelope.model_validate_json(unpack(event["envelope"], self._blobs))
         return self._backend.engine(envelope.collection).steps, envelope
@@ -83,3 +96,7 @@ class States:
             "envelope": pack(envelope.model_dump_json().encode(), self._blobs),
             "call_web": envelope.trail.web_query is not None,
         }
+
+
+def _refusal(error: Exception) -> Json:
+    return {"refused": {"error": type(error).__name__, "message": str(error)}}
