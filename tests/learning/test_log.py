@@ -8,7 +8,7 @@ import pytest
 from facetrank import Caller, NotFoundError, StoreError
 from facetrank.backend import Backend
 from facetrank.calls.searching import make_request
-from facetrank.model.log import LoggedSearches
+from facetrank.model.log import LoggedSearches, SearchRecord
 from learning.users import PAGES, QUERY, TEXT, URL, react, score
 from support import ids, web_page
 
@@ -138,3 +138,35 @@ def test_a_store_that_cannot_be_written_still_searches(make, monkeypatch, caplog
         assert ids(engine.search(QUERY))[0] == "first"
         engine.learning.close()
     assert caplog.text.count("searches are not logged") == 1
+
+
+def test_each_outage_of_the_store_is_warned_of(engine, monkeypatch, caplog):
+    def refuse(*_, **__):
+        raise StoreError("the disk is full")
+
+    for _ in range(2):
+        with monkeypatch.context() as outage:
+            outage.setattr(engine.resources.state, "put_many", refuse)
+            engine.search(QUERY)
+            engine.learning.close()
+        engine.search(QUERY)
+        engine.learning.close()
+    assert caplog.text.count("searches are not logged") == 2
+
+
+def test_a_search_that_cannot_be_logged_takes_no_others_with_it(engine, monkeypatch):
+    monkeypatch.setattr("facetrank.learning.batching.DELAY_SECONDS", 3600)
+    engine.search("one")
+    engine.search("two", caller=Caller(user="half a pair \ud83d"))
+    engine.search("three")
+    assert {record.query for record in logged(engine)} == {"one", "three"}
+
+
+def test_reading_the_latest_search_builds_no_record_of_the_others(engine, clock, monkeypatch):
+    for number in range(20):
+        engine.search(f"router {number}")
+        clock.now += 0.001
+    built, build = [], SearchRecord.model_validate_json
+    monkeypatch.setattr(SearchRecord, "model_validate_json", lambda v: built.append(v) or build(v))
+    assert next(engine.learning.searches()).query == "router 19"
+    assert len(built) == 1

@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facetrank import Caller, RequestError, StoreError
-from facetrank.learning import log
-from facetrank.monitoring import recorder
+from facetrank.learning import batching
 from facetrank.monitoring.tally import Tally
 from support import days_ago, web_page
 from tests.monitoring.site import Site
@@ -60,13 +59,22 @@ def test_on_lambda_all_is_written_when_a_search_returns(site, open_engine, monke
 
 
 def test_closing_an_engine_stores_what_waits(site, open_engine, monkeypatch):
-    for module in recorder, log:
-        monkeypatch.setattr(module, "_DELAY_SECONDS", 3600)
+    monkeypatch.setattr(batching, "DELAY_SECONDS", 3600)
     with closing(Site(open_engine(), None).engine) as other:
         other.resources.clock = lambda: site.now
         other.search("disk", web="never")
         assert overall(site, "searches") == 0
     assert overall(site, "searches") == 1
+
+
+def test_no_more_than_so_many_searches_wait_to_be_counted(site, open_engine, monkeypatch):
+    monkeypatch.setattr(batching, "DELAY_SECONDS", 3600)
+    monkeypatch.setattr(batching, "_MOST_WAITING", 3)
+    with closing(open_engine()) as other:
+        other.resources.clock = lambda: site.now
+        for _ in range(4):
+            other.search("disk", web="never")
+        assert overall(site, "searches") == 3
 
 
 def test_processes_add_up_before_and_after_their_minutes_are_closed(site, open_engine):

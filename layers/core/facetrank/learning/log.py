@@ -2,8 +2,6 @@
 
 import logging
 import math
-import os
-import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,64 +12,40 @@ from pydantic_core import to_json
 
 from facetrank.config.collection import Config
 from facetrank.config.learning import Log
-from facetrank.errors import FacetrankError
 from facetrank.fields import DAY
+from facetrank.learning.batching import DELAY_SECONDS, Batcher
 from facetrank.learning.records import redacted
 from facetrank.learning.storage import digest, oversees
 from facetrank.model.caller import Caller
+from facetrank.model.deferred import Deferred
 from facetrank.model.log import SearchRecord
 from facetrank.ports.store import Place
 from facetrank.resources import Resources
 
 HOUR = 3600
 
-_DELAY_SECONDS = 0.25
-_MOST_WAITING = 10_000
 _FEEDBACK = '"feedback":[{'  # spares parsing the many records that have none
 
 
-class QueryLog:
-    """A collection's searches. They are written in batches, a moment after they ran.
+class _Stamp(Deferred):
+    at: datetime
 
-    On Lambda they are written at once, since a function is frozen when it returns.
-    """
+
+class QueryLog:
+    """A collection's searches."""
 
     def __init__(self, resources: Resources) -> None:
         self._resources, self._hours = resources, resources.partition("log")
-        self._defers = "AWS_LAMBDA_FUNCTION_NAME" not in os.environ
-        self._waiting: list[tuple[float, dict[str, Any], Config]] = []
-        self._timer: threading.Timer | None = None
-        self._adding, self._writing = threading.Lock(), threading.Lock()
+        self._batcher = Batcher(self._write, "searches are not logged")
         self._listed: tuple[int, float] | None = None
-        self._has_warned = False
 
     def add(self, fields: dict[str, Any], config: Config) -> None:
         """Log a search, given the fields of its record. A failure to write is only a warning."""
-        with self._adding:
-            self._waiting.append((self._resources.clock(), fields, config))
-            defers = self._defers and len(self._waiting) < _MOST_WAITING
-            if defers and not (self._timer and self._timer.is_alive()):
-                # No daemon, so that a program which never closes its engine loses nothing.
-                self._timer = threading.Timer(_DELAY_SECONDS, self.flush)
-                self._timer.daemon = False
-                self._timer.start()
-        if not defers:
-            self.flush()
+        self._batcher.add((self._resources.clock(), fields, config))
 
     def flush(self) -> None:
         """Write the searches that wait."""
-        with self._writing:
-            with self._adding:
-                waiting, self._waiting = self._waiting, []
-                if self._timer:
-                    self._timer.cancel()
-                    self._timer = None
-            try:
-                self._write(waiting)
-            except (FacetrankError, ValueError) as error:
-                if not self._has_warned:
-                    logging.getLogger(__name__).warning("searches are not logged: %s", error)
-                self._has_warned = True
+        self._batcher.flush()
 
     def read(
         self, settings: Log, since: datetime | None, until: datetime | None, with_feedback: bool
@@ -83,11 +57,9 @@ class QueryLog:
         end = until.timestamp() if until else math.inf
         for hour in reversed(self._listed_hours()):
             if start - HOUR < hour * HOUR < end:
-                stored = self._resources.state.list(self._partition(hour)).values()
-                wanted = (r.value for r in stored if not with_feedback or _FEEDBACK in r.value)
-                records = map(SearchRecord.model_validate_json, wanted)
-                within = (record for record in records if start <= record.at.timestamp() < end)
-                yield from sorted(within, key=lambda record: record.at, reverse=True)
+                # A record is many times the size of its text, so each is built in its turn.
+                texts = self._newest_first(hour, start, end, with_feedback)
+                yield from map(SearchRecord.model_validate_json, texts)
 
     def find(self, request_id: str, settings: Log) -> tuple[Place, SearchRecord] | None:
         """A search that may still get feedback, and where it is kept."""
@@ -102,9 +74,9 @@ class QueryLog:
 
     def awaited(self, request_id: str, settings: Log) -> tuple[Place, SearchRecord] | None:
         """As `find`, for a search that another process may have answered a moment ago."""
-        if (found := self.find(request_id, settings)) or not self._defers:
+        if (found := self.find(request_id, settings)) or not self._batcher.defers:
             return found
-        time.sleep(2 * _DELAY_SECONDS)
+        time.sleep(2 * DELAY_SECONDS)
         return self.find(request_id, settings)
 
     def first_seen(self, user: str, tenant: str | None) -> float | None:
@@ -142,13 +114,27 @@ class QueryLog:
             count += len(records)
         return count
 
+    def _newest_first(
+        self, hour: int, start: float, end: float, with_feedback: bool
+    ) -> Iterator[str]:
+        stored = self._resources.state.list(self._partition(hour)).values()
+        wanted = (r.value for r in stored if not with_feedback or _FEEDBACK in r.value)
+        times = ((_Stamp.model_validate_json(text).at.timestamp(), text) for text in wanted)
+        within = sorted((pair for pair in times if start <= pair[0] < end), reverse=True)
+        return (text for _, text in within)
+
     def _write(self, waiting: list[tuple[float, dict[str, Any], Config]]) -> None:
         batches: dict[tuple[int, float], dict[Place, str | None]] = defaultdict(dict)
         for at, fields, config in waiting:
             hour, key, caller = int(at // HOUR), fields["request_id"], fields["caller"]
+            try:
+                record = redacted(fields, config.web) | {"at": datetime.fromtimestamp(at, UTC)}
+                text = to_json(record, inf_nan_mode="null").decode()
+            except ValueError as error:  # such as a name that is not Unicode
+                logging.getLogger(__name__).warning("the search %s is not logged: %s", key, error)
+                continue
             batch = batches[hour, expiry(at, config.learning.log)]
-            record = redacted(fields, config.web) | {"at": datetime.fromtimestamp(at, UTC)}
-            batch[self._partition(hour), key] = to_json(record, inf_nan_mode="null").decode()
+            batch[self._partition(hour), key] = text
             if caller and caller.user:
                 batch[self._of_user(caller.user), f"{hour}/{key}"] = caller.tenant or ""
         for (hour, expires), batch in batches.items():
