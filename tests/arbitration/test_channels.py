@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facetrank import Caller, Config, ConfigError
+from facetrank.arbitration import intent
 from facetrank.arbitration.channels import WEB_TIERS, policy_of
 from facetrank.config.channels import Channels
 from facetrank.config.loading import load_config
@@ -140,3 +141,21 @@ def test_intent_tightens_a_channel_and_its_examples_are_embedded_once(
     assert channels_of("how do volcanoes form", "ticket") == ["ticket"]
     assert channels_of("set up nginx logging", "ticket") == ["ticket", "operations"]
     assert legal["examples"][0] not in watched_model.texts
+
+
+def test_intents_are_learnt_once_for_all_configurations_with_the_same_examples(
+    indexed, monkeypatch
+):
+    channels = {"intent": {"enabled": True}}
+    engine = indexed(RUNBOOKS, **RUNBOOK_CONFIG | {"web": {"channels": channels}})
+    trained, train = [], intent.Classifier
+    monkeypatch.setattr(intent, "Classifier", lambda *given: trained.append(1) or train(*given))
+    for lexical in (0.2, 0.3, 0.4):
+        engine.apply_config(engine.config.model_dump() | {"ranking": {"lexical": lexical}})
+        assert engine.search("who is working on ticket 3391").arbitration.intent == "ticket"
+    assert len(trained) == 1
+
+    settings = engine.config.model_dump()
+    settings["web"]["channels"]["custom"] = {"legal": {"examples": ["liability under the NDA"]}}
+    engine.apply_config(settings)
+    assert engine.search("liability under the NDA").arbitration.intent == "legal"

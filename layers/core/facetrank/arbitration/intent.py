@@ -24,6 +24,7 @@ from facetrank.resources import Resources
 from facetrank.text import terms
 
 _RIDGE = 1.0
+_REMEMBERED = 4  # an experiment's arms take turns, and so do the candidates of an evaluation
 _MEANING = 2.0  # beside the wording's 1
 _DIGITS = str.maketrans("123456789", "0" * 9)  # one ticket number is like any other
 
@@ -77,7 +78,7 @@ class Intents:
 
     def __init__(self, resources: Resources | None) -> None:
         self._resources = resources
-        self._trained: tuple[Config, Classifier] | None = None
+        self._trained: dict[object, Classifier] = {}
         self._training = threading.Lock()
 
     def of(self, query: str, config: Config, models: Models) -> str | None:
@@ -85,16 +86,25 @@ class Intents:
         if not (config.web.channels.intent.enabled and query):
             return None
         model = None if config.embedding_model == NO_MODEL else config.embedding_model
-        with self._training:
-            if self._trained is None or self._trained[0] is not config:
-                examples = examples_of(config.web.channels)
-                vectors = self._vectors([*examples], models, model) if model else None
-                self._trained = config, Classifier(examples, vectors)
-            classifier = self._trained[1]
+        classifier = self._classifier(config.web.channels, models, model)
         vector = _embed([query], models, model)[0] if model else None
         channel, confidence = classifier.classify(query, vector)
         is_sure = confidence >= config.web.channels.intent.least_confidence
         return channel if is_sure and channel != DEFAULT else None
+
+    def _classifier(self, channels: Channels, models: Models, model: str | None) -> Classifier:
+        """One serves every configuration that has the same examples and the same model."""
+        own = tuple((name, *channel.examples) for name, channel in channels.by_name.items())
+        reader = model and (*models.digests(model, [""]), *models.calibration(model).fingerprint)
+        key = channels.intent.starter_examples, own, reader
+        with self._training:
+            if key not in self._trained:
+                examples = examples_of(channels)
+                vectors = self._vectors([*examples], models, model) if model else None
+                self._trained[key] = Classifier(examples, vectors)
+                if len(self._trained) > _REMEMBERED:
+                    del self._trained[next(iter(self._trained))]
+            return self._trained[key]
 
     def _vectors(self, texts: list[str], models: Models, model: str) -> Floats:
         if self._resources is None:
