@@ -150,3 +150,14 @@ def test_a_report_that_cannot_be_made_says_why(build):
     with pytest.raises(ConfigError, match=r"learning\.log\.enabled"):
         engine.spending.daily()
     assert engine.spending.watch_growth() is engine.spending.announce_month() is None
+
+
+def test_a_month_of_countless_wordings_keeps_the_commonest(build, monkeypatch):
+    monkeypatch.setattr("facetrank.spending.waste._MOST_WORDINGS", 4)
+    engine = build()
+    for number in range(10):
+        engine.search(f"zebra{number}", web="never")
+        engine.search(UNKNOWN, web="never")
+    commonest, *others = engine.spending.monthly().unanswered
+    assert (commonest.query, commonest.searches) == (UNKNOWN, 10)
+    assert len(others) < 4

@@ -13,6 +13,7 @@ from facetrank.spending.budgets import EXHAUSTED
 from facetrank.text import phrases, words
 
 _LEADING_HITS = 3
+_MOST_WORDINGS = 50_000  # a busy month has more than would fit in memory
 
 
 @dataclass(slots=True)
@@ -27,7 +28,7 @@ class _Asked:
 
 
 class Queries:
-    """Searches grouped by their words."""
+    """Searches grouped by their words. Of too many wordings, the rarer half is forgotten."""
 
     def __init__(self, config: Config) -> None:
         self._config = config
@@ -46,6 +47,8 @@ class Queries:
             asked.useful += _was_web_useful(record, self._config)
             asked.cost += record.usage.cost
             asked.users.add((record.tenant, record.user))
+            if len(group) > _MOST_WORDINGS:
+                _thin_out(group)
 
     def wasteful(self, settings: Reports) -> list[Pattern]:
         """The dearest phrases for which the web was seldom of use. No search counts twice."""
@@ -93,6 +96,11 @@ class Queries:
     def _is_wasteful(pattern: Pattern, settings: Reports) -> bool:
         is_common = pattern.searches >= settings.least_searches and pattern.cost > 0
         return is_common and pattern.useful < settings.low_value_below * pattern.searches
+
+
+def _thin_out(group: dict[str, _Asked]) -> None:
+    for wording in sorted(group, key=lambda wording: group[wording].searches)[: len(group) // 2]:
+        del group[wording]
 
 
 def _wording(text: str) -> str:
