@@ -182,3 +182,15 @@ def test_200_searches_at_once_never_overspend(two_engines, provider):
     assert two_engines[0].search(KNOWN, **asker).usage.budget_left == 5_000 - spent
     assert all(web_hits(page) or "budget_exhausted" in notices(page) for page in pages)
     assert len(provider.queries) == 1 + sum(page.usage.web_calls for page in pages) < 50
+
+
+def test_a_search_that_breaks_while_asking_the_provider_gets_its_deposit_back(build, monkeypatch):
+    def break_down(*_, **__):
+        raise RuntimeError("a fault in the adapter")
+
+    engine = build()
+    before = engine.search(KNOWN, caller=ANN).usage.budget_left
+    monkeypatch.setattr("facetrank.adapters.web.protection.Protected.search", break_down)
+    with pytest.raises(RuntimeError):
+        engine.search(UNKNOWN, caller=ANN)
+    assert engine.search(KNOWN, caller=ANN).usage.budget_left == before > 0

@@ -94,11 +94,15 @@ class Answers:
                 return WebAnswer(failure=budgets.advice(short), code=budgets.EXHAUSTED, calls=0)
         except StoreError:
             return WebAnswer(failure=budgets.UNCOUNTED, calls=0)
-        answer = ask()
-        if answer.failure or not answer.calls:
-            with suppress(StoreError):
-                budgets.release(self._state, accounts, deposit)
-        return answer
+        is_spent = False
+        try:
+            answer = ask()
+            is_spent = bool(answer.calls) and not answer.failure
+            return answer
+        finally:
+            if not is_spent:
+                with suppress(StoreError):
+                    budgets.release(self._state, accounts, deposit)
 
     def _shared(self, key: str, ask: Callable[[], WebAnswer]) -> WebAnswer:
         """Of the threads that want one answer, the first asks and the others wait."""
