@@ -89,6 +89,18 @@ def test_a_client_prunes_only_its_own_tenant(open_client, issuer, engine):
     assert (report.added, report.deleted, report.unchanged) == (1, 1, len(ROWS) - 1)
 
 
+def test_pins_from_before_there_were_permissions_are_withheld_too(api, issuer, backend):
+    engine = backend.engine("default")
+    pins = {"pins": [{"queries": ["disk"], "ids": ["merger-plan"]}]}
+    engine.index([row("1", "acme", "ops")], config={"embedding_model": "none", "searching": pins})
+    engine.apply_config({"access": ACCESS})
+    for path in ("/v1/config/versions", "/v1/config/diff"):
+        assert "merger" in api.get(path, headers=issuer.header("store-owner")).text
+        response = api.get(path, headers=issuer.header("reader", tenant="bolt"))
+        assert response.is_success
+        assert "merger" not in response.text
+
+
 def test_only_the_owner_reads_or_changes_the_permissions(api, issuer, engine):
     pins = {"pins": [{"queries": ["disk"], "ids": ["merger-plan"]}]}
     engine.apply_config({"access": ACCESS | {"public_group": "anyone"}, "searching": pins})

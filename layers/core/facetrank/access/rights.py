@@ -66,7 +66,10 @@ def without(value: Any, names: list[str], prefix: str = "") -> Any:
 
 def disclosed(config: Config, caller: Caller) -> Config:
     """A configuration as a caller may read it: only the owner of all learns what is withheld."""
-    if sees_all(config, caller):
-        return config
+    return config if sees_all(config, caller) else redacted(config)
+
+
+def redacted(config: Config) -> Config:
+    """A configuration as those read it from whom some documents are kept."""
     unpinned = config.searching.model_copy(update={"pins": []})  # a pin names documents
     return config.model_copy(update={"access": None, "hidden_fields": [], "searching": unpinned})

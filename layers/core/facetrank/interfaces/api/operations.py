@@ -3,13 +3,15 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from aws_lambda_powertools.event_handler import Request
 
-from facetrank.access.rights import disclosed, sees_all
+from facetrank.access.rights import disclosed, redacted, sees_all
 from facetrank.backend import Backend
 from facetrank.config.collection import Config
+from facetrank.engine import Engine
 from facetrank.errors import NotFoundError
 from facetrank.interfaces.api.access import OWNER_ROLE, Bearer, Role
 from facetrank.interfaces.api.problems import RefusalError
@@ -74,10 +76,19 @@ class Call:
                 f"{OWNER_ROLE}, in a token with no tenant",
             )
 
+    def owned(self, collection: str, action: str) -> Engine:
+        """A collection's engine, for an action that concerns all its documents."""
+        self.require_owner(collection, action)
+        return self.backend.engine(collection)
+
     def config_history(self, collection: str) -> list[ConfigVersion]:
         """The versions of a configuration, as the caller may read them."""
-        history = self.backend.engine(collection).config_history()
-        return [e.model_copy(update={"config": disclosed(e.config, self.caller)}) for e in history]
+        engine = self.backend.engine(collection)
+        history = engine.config_history()
+        # A version from before there were permissions names documents that they now cover.
+        is_restricted = not sees_all(engine.config, self.caller)
+        shown = redacted if is_restricted else partial(disclosed, caller=self.caller)
+        return [entry.model_copy(update={"config": shown(entry.config)}) for entry in history]
 
 
 def call_of(request: Request) -> Call:

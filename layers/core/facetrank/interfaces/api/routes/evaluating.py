@@ -18,8 +18,7 @@ operations = Operations()
 
 
 def _learner(call: Call, collection: str, action: str) -> Learner:
-    call.require_owner(collection, action)
-    return call.backend.engine(collection).learning
+    return call.owned(collection, action).learning
 
 
 @operations.add("POST", "/v1/evaluations", "reviewer")

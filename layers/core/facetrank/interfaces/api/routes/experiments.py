@@ -14,8 +14,7 @@ operations = Operations()
 
 
 def _experimenter(call: Call, collection: str) -> Experimenter:
-    call.require_owner(collection, "an experiment")
-    return call.backend.engine(collection).experiments
+    return call.owned(collection, "an experiment").experiments
 
 
 @operations.add("GET", "/v1/experiments", "admin")

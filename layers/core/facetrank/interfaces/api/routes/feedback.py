@@ -18,8 +18,7 @@ operations = Operations()
 
 def overseen(call: Call, collection: str) -> Learner:
     """For what holds the searches of other users, who may have seen more than the caller."""
-    call.require_owner(collection, "what draws on the query log")
-    return call.backend.engine(collection).learning
+    return call.owned(collection, "what draws on the query log").learning
 
 
 @operations.add("POST", "/v1/feedback", "reader")

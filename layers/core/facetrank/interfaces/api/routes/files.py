@@ -84,9 +84,7 @@ def read_file(request: Request, file: File) -> ReadFile:
 @operations.add("GET", "/v1/assessment", "admin")
 def assess_collection(request: Request, collection: str = DEFAULT_COLLECTION) -> Assessment:
     """What each field is good for, judged by up to 1,000 of the stored documents."""
-    call = call_of(request)
-    call.require_owner(collection, "the assessment")
-    engine = call.backend.engine(collection)
+    engine = call_of(request).owned(collection, "the assessment")
     return assess(engine.sample(ASSESSED_DOCUMENTS), engine.config.model_dump(include=_SETTLED))
 
 

@@ -49,6 +49,4 @@ def list_audit(
 
 
 def _jobs(request: Request, collection: str) -> Jobs:
-    call = call_of(request)
-    call.require_owner(collection, "seeing jobs, alerts and the audit trail")
-    return Jobs(call.backend.engine(collection))
+    return Jobs(call_of(request).owned(collection, "seeing jobs, alerts and the audit trail"))

@@ -41,6 +41,4 @@ def check_stored_config(request: Request, collection: str = DEFAULT_COLLECTION) 
 
 
 def _engine(request: Request, collection: str) -> Engine:
-    call = call_of(request)
-    call.require_owner(collection, "monitoring a collection")
-    return call.backend.engine(collection)
+    return call_of(request).owned(collection, "monitoring a collection")

@@ -27,6 +27,4 @@ def monthly_report(
 
 
 def _accountant(request: Request, collection: str) -> Accountant:
-    call = call_of(request)
-    call.require_owner(collection, "a report on all searches")
-    return call.backend.engine(collection).spending
+    return call_of(request).owned(collection, "a report on all searches").spending

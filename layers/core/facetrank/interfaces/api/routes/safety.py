@@ -61,6 +61,4 @@ def dismiss_reports(request: Request, body: AboutHost) -> Standing:
 
 
 def _of_owner(request: Request, collection: str) -> Safeguards:
-    call = call_of(request)
-    call.require_owner(collection, "operating the safety breaker")
-    return call.backend.engine(collection).safety
+    return call_of(request).owned(collection, "operating the safety breaker").safety
