@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from facetrank import Engine
+
 
 def facetrank(*arguments, **environment):
     return subprocess.run(
@@ -36,3 +38,10 @@ def test_a_model_that_cannot_be_downloaded_is_one_line_and_leaves_no_store(tmp_p
     assert "all-MiniLM-L6-v2" in line
     assert "`embedding_model`" in line
     assert not Path(".facetrank").exists()
+
+
+def test_a_configuration_is_shown_as_utf8_so_that_it_can_be_applied_again():
+    scenes = [{"scene_id": "why", "scene_keywords": ["原理"]}]
+    with Engine.open(config={"embedding_model": "none", "scenes": scenes}) as engine:
+        engine.index("rows.jsonl")
+    assert "原理" in facetrank("config", "show", PYTHONIOENCODING="cp1252").stdout

@@ -25,7 +25,7 @@ IfVersion = Annotated[
 def show(target: Target) -> None:
     """Print the configuration as YAML, ready to edit and apply."""
     with target.open() as engine:
-        typer.echo(engine.config.to_yaml(), nl=False)
+        typer.echo(engine.config.to_yaml().encode(), nl=False)
 
 
 @app.command()
