@@ -3,9 +3,12 @@
 import re
 from base64 import b64encode
 from importlib.resources import files
+from typing import get_args
 from urllib.parse import urljoin
 
 import pytest
+
+from facetrank.model.review import Reason
 
 STATIC = files("facetrank.interfaces.console") / "static"
 REFERENCE = re.compile(r'(?:href=|src=|from |import\()"([./][^"]+)"')
@@ -40,6 +43,11 @@ def test_every_text_has_its_chinese_with_the_same_placeholders():
     assert set(re.findall(r'\bt\(\s*"([^"]+)"', sources)) == chinese.keys()
     for english, translation in chinese.items():
         assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", translation))
+
+
+def test_every_reason_for_a_review_has_its_wording():
+    source = (STATIC / "reviews/case.js").read_text("utf-8")
+    assert set(get_args(Reason)) <= set(re.findall(r"^  (\w+): t\(", source, re.MULTILINE))
 
 
 def test_a_preview_ranks_as_a_search_does_and_leaves_no_trace(api, engine):

@@ -247,6 +247,7 @@ export default {
   "The log lacks part of this month.": "日志未覆盖整个月份。",
   "The name {name} is taken.": "名称 {name} 已被使用。",
   "The provider rates the page far higher": "搜索服务给网页的评分高得多",
+  "Drawn for review while scores are uneven": "得分波动期间被抽中复核",
   "The result was reported.": "已举报此结果。",
   "The server cannot be reached. Try again.": "无法连接服务器，请重试。",
   "The versions differ": "版本不一致",

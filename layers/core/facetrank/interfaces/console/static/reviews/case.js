@@ -14,6 +14,7 @@ const REASONS = {
   commands: t("The commands differ"),
   versions: t("The versions differ"),
   provider_score: t("The provider rates the page far higher"),
+  sampled: t("Drawn for review while scores are uneven"),
 };
 const WINNERS = {
   kb: t("The knowledge base is right"),
