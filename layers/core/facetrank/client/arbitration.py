@@ -1,8 +1,7 @@
 """Arbitration on a server."""
 
-from facetrank.client.connection import Connection
+from facetrank.client.connection import Connection, refuse_caller
 from facetrank.client.messages import InCollection
-from facetrank.errors import RequestError
 from facetrank.model.page import Page
 from facetrank.model.results import ArbitrateArguments, ArbitrateRequest
 
@@ -19,7 +18,6 @@ class RemoteArbiter:
 
     def run(self, request: ArbitrateRequest) -> Page:
         """Arbitrate."""
-        if request.caller:
-            raise RequestError("a server takes the caller from the token; leave `caller` out")
+        refuse_caller(request.caller)
         body = request.model_dump(exclude={"caller"}) | {"collection": self._collection}
         return self._server.send("POST", "/v1/arbitrate", Page, body)

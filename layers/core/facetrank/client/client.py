@@ -9,7 +9,7 @@ from facetrank.calls.searching import Searcher
 from facetrank.catalog import check_name
 from facetrank.client import messages
 from facetrank.client.arbitration import RemoteArbiter
-from facetrank.client.connection import Connection, MissingDocumentError
+from facetrank.client.connection import Connection, MissingDocumentError, refuse_caller
 from facetrank.client.experiments import RemoteExperimenter
 from facetrank.client.jobs import RemoteJobs
 from facetrank.client.learning import RemoteLearner
@@ -178,8 +178,7 @@ class Client(Searcher, Reacting, Arbitrating):
 
     def run(self, request: SearchRequest) -> Page:
         """Search, with the arguments of `search` as one model."""
-        if request.caller:
-            raise RequestError("a server takes the caller from the token; leave `caller` out")
+        refuse_caller(request.caller)
         body = self._body(**request.model_dump(exclude_unset=True, exclude={"caller"}))
         return self._server.send("POST", "/v1/search", Page, body)
 

@@ -20,6 +20,7 @@ from facetrank.errors import (
     UnavailableError,
     one_line,
 )
+from facetrank.model.caller import Caller
 
 if TYPE_CHECKING:
     import httpx
@@ -51,6 +52,12 @@ def check_token(token: str) -> str:
             "the token is missing, or is not ASCII without spaces; check FACETRANK_TOKEN"
         )
     return token
+
+
+def refuse_caller(caller: Caller | None) -> None:
+    """Raise RequestError if one is given, since a server would answer as someone else."""
+    if caller:
+        raise RequestError("a server takes the caller from the token; leave `caller` out")
 
 
 class Connection:

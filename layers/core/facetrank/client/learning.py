@@ -5,7 +5,7 @@ from datetime import datetime
 
 from pydantic import Field
 
-from facetrank.client.connection import Connection
+from facetrank.client.connection import Connection, refuse_caller
 from facetrank.client.messages import InCollection, Settings
 from facetrank.config.collection import Config
 from facetrank.config.loading import ConfigSource, load_config
@@ -64,8 +64,7 @@ class RemoteLearner:
 
     def take(self, feedback: Feedback, caller: Caller | None = None) -> Receipt:
         """Send feedback, with the arguments of `Client.feedback` as one model."""
-        if caller:
-            raise RequestError("a server takes the caller from the token; leave `caller` out")
+        refuse_caller(caller)
         return self._server.send("POST", "/v1/feedback", Receipt, feedback.model_dump() | self._in)
 
     def searches(

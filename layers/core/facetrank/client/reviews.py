@@ -2,9 +2,8 @@
 
 from pydantic import Field
 
-from facetrank.client.connection import Connection
+from facetrank.client.connection import Connection, refuse_caller
 from facetrank.client.messages import InCollection
-from facetrank.errors import RequestError
 from facetrank.model.caller import Caller
 from facetrank.model.review import MAX_NOTE, Case, CaseList, CaseStatus, Winner
 
@@ -59,7 +58,6 @@ class RemoteReviews:
         return self._server.write("POST", "/v1/reviews/undo", Case, body)
 
     def _fields(self, caller: Caller | None, **given: str | None) -> dict[str, str]:
-        if caller:
-            raise RequestError("a server takes the caller from the token; leave `caller` out")
+        refuse_caller(caller)
         named = {name: value for name, value in given.items() if value is not None}
         return named | {"collection": self._collection}

@@ -19,10 +19,7 @@ _NO_PATHS = (
 
 def read_settings(settings: Mapping[str, Any], backend: Backend, collection: str) -> Config:
     """Check a configuration. It may keep paths that were set on the store, but add none."""
-    try:
-        config = load_config(settings)
-    except RuntimeError as error:  # a folder under ~name, where there is no such user
-        raise ConfigError(_NO_PATHS) from error
+    config = load_config(settings)
     if new := _paths(config):
         try:
             history = backend.engine(collection).config_history()

@@ -72,7 +72,7 @@ def search(
     """Find the documents and web pages to read."""
     query = " ".join(text or [])
     with target.open() as engine:
-        config = engine.config if prefer or where else Config()  # a request, if it is remote
+        config = engine.config if prefer else Config()  # a request, if it is remote
         page = engine.search(
             query,
             prefer=arguments.parse_prefer(prefer or [], config),
