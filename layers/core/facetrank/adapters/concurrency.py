@@ -1,17 +1,38 @@
-"""Calls to a service in batches, side by side, and again after a pause."""
+"""Calls in batches, side by side, and again after a pause."""
 
+import os
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
-    """The items in runs of at most `size`."""
-    return [items[start : start + size] for start in range(0, len(items), size)]
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """Items in lists of `size`, the last one shorter."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def batched_by_size(
+    items: Iterable[Item], size_of: Callable[[Item], int], room: int, most: int | None = None
+) -> Iterator[list[Item]]:
+    """Lists of up to `most` items whose sizes fit in `room`. An item that is larger goes alone."""
+    batch: list[Item] = []
+    used = 0
+    for item in items:
+        size = size_of(item)
+        if batch and (len(batch) == most or used + size > room):
+            yield batch
+            batch, used = [], 0
+        batch.append(item)
+        used += size
+    if batch:
+        yield batch
 
 
 def in_parallel(
@@ -22,6 +43,13 @@ def in_parallel(
         return [call(item) for item in items]
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(call, items))
+
+
+def on_all_cores(call: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`in_parallel`, for calls that compute outside the interpreter."""
+    has_affinity = hasattr(os, "sched_getaffinity")
+    cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    return in_parallel(call, items, cores)
 
 
 def backoff(failures: int, first: float) -> float:

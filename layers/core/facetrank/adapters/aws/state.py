@@ -10,7 +10,7 @@ from uuid import uuid4
 from pydantic_core import from_json
 
 from facetrank.adapters.aws.clients import CONNECTIONS, THROTTLING_CODES, make_client, translated
-from facetrank.adapters.concurrency import backoff, batches, in_parallel
+from facetrank.adapters.concurrency import backoff, batched, in_parallel
 from facetrank.errors import ConflictError, StoreError, UnavailableError
 from facetrank.ports.store import Listed, Place, Record
 
@@ -98,7 +98,7 @@ class DynamoState:
 
         keys = [_key(*place) for place in dict.fromkeys(places)]
         self._finish(
-            read, [{"Keys": batch, "ConsistentRead": True} for batch in batches(keys, _READ_BATCH)]
+            read, [{"Keys": batch, "ConsistentRead": True} for batch in batched(keys, _READ_BATCH)]
         )
         return values
 
@@ -114,7 +114,7 @@ class DynamoState:
             else {"PutRequest": {"Item": {**_item(*place, value), **_expiry(expires)}}}
             for place, value in values.items()
         ]
-        self._finish(write, batches(writes, _WRITE_BATCH))
+        self._finish(write, list(batched(writes, _WRITE_BATCH)))
 
     def everything(self) -> Iterator[Listed]:
         """Every live record. It takes dynamodb:Scan, which no function is granted."""

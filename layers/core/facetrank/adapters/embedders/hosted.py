@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from facetrank.adapters.concurrency import backoff, in_parallel
+from facetrank.adapters.concurrency import backoff, batched_by_size, in_parallel
 from facetrank.config.models import ModelOptions
 from facetrank.errors import EmbeddingError, UnavailableError, first_problem
 from facetrank.fields import Floats
@@ -69,17 +69,7 @@ class HostedEmbedder(ABC):
 
     def _batches(self, texts: list[str]) -> Iterator[list[str]]:
         most = min(self._limits.texts, self._options.batch_size or self._limits.texts)
-        batch: list[str] = []
-        room = self._limits.call_bytes
-        for text in texts:
-            size = len(text.encode())
-            if len(batch) == most or size > room:
-                yield batch
-                batch, room = [], self._limits.call_bytes
-            batch.append(text)
-            room -= size
-        if batch:
-            yield batch
+        return batched_by_size(texts, lambda t: len(t.encode()), self._limits.call_bytes, most)
 
     def _patiently(self, texts: list[str], role: Role) -> list[list[float]]:
         patience = self._options.retry_seconds

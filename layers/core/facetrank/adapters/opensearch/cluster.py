@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import HttpUrl, ValidationError
 from pydantic_core import from_json, to_json
 
+from facetrank.adapters.concurrency import batched_by_size
 from facetrank.adapters.opensearch.access import PASSWORD, USER, authentication
 from facetrank.adapters.opensearch.flavours import FLAVOURS, Flavour, Json, flavour_of
 from facetrank.errors import (
@@ -106,7 +107,8 @@ class Cluster:
     def bulk(self, index: str, actions: Sequence[Sequence[Json]]) -> list[Json]:
         """Carry out actions, each given as its lines, and return each one's outcome."""
         lines = [b"".join(to_json(line) + b"\n" for line in action) for action in actions]
-        return [outcome for part in _sized(lines) for outcome in self._bulk(index, part)]
+        parts = batched_by_size(lines, len, BULK_BYTES)
+        return [outcome for part in parts for outcome in self._bulk(index, part)]
 
     def request(self, method: str, path: str, body: Json | None = None) -> None:
         """Make a request that manages an index."""
@@ -243,17 +245,3 @@ def _reason(error: object) -> str:
     if inner := error.get("caused_by") or next(iter(error.get("root_cause", ())), None):
         return _reason(inner)
     return f"{error.get('type')}: {error.get('reason')}"
-
-
-def _sized(actions: list[bytes]) -> Iterator[list[bytes]]:
-    """Actions in groups that each make a request of moderate size."""
-    group: list[bytes] = []
-    size = 0
-    for action in actions:
-        if group and size + len(action) > BULK_BYTES:
-            yield group
-            group, size = [], 0
-        group.append(action)
-        size += len(action)
-    if group:
-        yield group

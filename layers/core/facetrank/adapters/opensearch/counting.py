@@ -4,16 +4,22 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from facetrank.adapters.concurrency import batched
 from facetrank.adapters.opensearch.filtering import all_of, none_of
 from facetrank.adapters.opensearch.flavours import Json
-from facetrank.adapters.opensearch.ledger import Ledger, batched
+from facetrank.adapters.opensearch.ledger import Ledger
 from facetrank.adapters.opensearch.mapping import IS_DOCUMENT, Mapping, token
-from facetrank.adapters.opensearch.replica import NO_FIELDS, Replica, hits
+from facetrank.adapters.opensearch.replica import (
+    NO_FIELDS,
+    NO_HITS,
+    TERMS_PER_SEARCH,
+    Replica,
+    hits,
+)
 from facetrank.adapters.opensearch.selecting import filters, with_words
 from facetrank.ports.index import Order
 from facetrank.probe import Probe
 
-_TERMS_PER_SEARCH = 500
 _KEYS_PER_CLAUSE = 50_000  # OpenSearch takes 65,536
 
 
@@ -33,7 +39,7 @@ class Counting:
         searches = [
             self._search(probe, with_words(batch))
             | {"aggs": {"each": {"filters": {"filters": [with_words([t]) for t in batch]}}}}
-            for batch in batched(terms, _TERMS_PER_SEARCH)
+            for batch in batched(terms, TERMS_PER_SEARCH)
         ]
         responses = self._replica.search(searches)
         buckets = [b for response in responses for b in response["aggregations"]["each"]["buckets"]]
@@ -68,7 +74,7 @@ class Counting:
 
     def _search(self, probe: Probe, *more: Json) -> Json:
         clauses = [IS_DOCUMENT, *filters(self._mapping, probe), *self._not_retired, *more]
-        return {"query": all_of(clauses), "size": 0, "track_total_hits": False}
+        return NO_HITS | {"query": all_of(clauses)}
 
     @cached_property
     def _not_retired(self) -> list[Json]:

@@ -7,8 +7,7 @@ from ipaddress import IPv6Address
 from facetrank.adapters.opensearch.flavours import Json
 from facetrank.adapters.opensearch.mapping import token
 from facetrank.fields import Fields, as_key, as_number, as_time, flatten, items
-from facetrank.ports.index import Document
-from facetrank.probe import Between, Condition, Probe
+from facetrank.probe import Between, Condition
 
 _SIGN = 1 << 63
 _ALL_BITS = (1 << 64) - 1
@@ -41,21 +40,6 @@ class Filterable:
         has_key = any(token(condition.field, key) in self.values for key in condition.keys)
         is_empty = token(condition.field) not in self.values
         return (has_key or (condition.empty and is_empty)) != condition.negate
-
-
-def passes(probe: Probe, document: Document) -> bool:
-    """Whether a document passes a probe's filters."""
-    if probe.origins is not None and document.origin not in probe.origins:
-        return False
-    return not probe.where or all(map(Filterable(document.fields).meets, probe.where))
-
-
-def filters(probe: Probe) -> list[Json]:
-    """The clauses that a document must all match to pass a probe's filters."""
-    clauses = [clause_of(condition) for condition in probe.where]
-    if probe.origins is not None:
-        clauses.append({"terms": {"origin": [token(origin) for origin in probe.origins]}})
-    return clauses
 
 
 def all_of(clauses: list[Json]) -> Json:

@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 
+from facetrank.adapters.concurrency import batched
 from facetrank.adapters.opensearch.cluster import POLL_SECONDS, Cluster, MissingIndexError
 from facetrank.adapters.opensearch.entries import read_label
 from facetrank.adapters.opensearch.filtering import all_of
-from facetrank.adapters.opensearch.ledger import Ledger, batched
-from facetrank.adapters.opensearch.mapping import IS_DOCUMENT, Mapping
+from facetrank.adapters.opensearch.ledger import Ledger
+from facetrank.adapters.opensearch.mapping import IS_DOCUMENT, IS_LABEL, Mapping
 from facetrank.adapters.opensearch.replica import NO_FIELDS, PAGE, Replica, hits
 from facetrank.adapters.opensearch.snapshot import Snapshot
 from facetrank.adapters.opensearch.view import OpenSearchView
@@ -110,7 +111,7 @@ class OpenSearchIndex:
         wanted = {"terms": {"parts": names}}
         one_key = {"holder": {"terms": {"field": "key", "size": 1, "execution_hint": "map"}}}
         each = {"field": "parts", "include": names, "size": PAGE, "execution_hint": "map"}
-        of_labels = {"query": all_of([wanted, {"exists": {"field": "label"}}]), "size": PAGE}
+        of_labels = {"query": all_of([wanted, IS_LABEL]), "size": PAGE}
         of_passages = {"query": all_of([wanted, IS_DOCUMENT]), "size": 0}
         labels, passages = replica.search(
             [

@@ -8,20 +8,18 @@ import os
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
 from pydantic_core import from_json, to_json
 
+from facetrank.adapters.concurrency import batched
 from facetrank.adapters.opensearch.entries import Stored, pack, unpack
 from facetrank.errors import StoreError, UnavailableError
 from facetrank.ingest.documents import MAX_ID_BYTES
 from facetrank.ports.index import Document
 from facetrank.ports.store import Blobs, Place, State
-
-Item = TypeVar("Item")
 
 _PARTITIONS = 16  # one partition of DynamoDB takes only 1,000 writes a second
 _BATCH = 100
@@ -58,13 +56,6 @@ class Note(BaseModel):
 def new_key() -> str:
     """A name that nothing has had before."""
     return os.urandom(10).hex()
-
-
-def batched(values: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    """Values in lists of `size`, the last one shorter."""
-    remaining = iter(values)
-    while batch := list(islice(remaining, size)):
-        yield batch
 
 
 class Ledger:

@@ -10,6 +10,7 @@ from facetrank.adapters.opensearch.flavours import Flavour, Json
 from facetrank.config.collection import Config
 
 IS_DOCUMENT = {"exists": {"field": "key"}}
+IS_LABEL = {"exists": {"field": "label"}}
 
 _KEYWORD = {"type": "keyword"}
 _ONLY_SEARCHED = {"type": "keyword", "doc_values": False}

@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from facetrank.adapters.narrowing import remembered
 from facetrank.adapters.opensearch.filtering import all_of, any_of, clause_of
 from facetrank.adapters.opensearch.flavours import Json
-from facetrank.adapters.opensearch.mapping import Mapping
+from facetrank.adapters.opensearch.mapping import IS_LABEL, Mapping
 from facetrank.adapters.opensearch.replica import Replica
 from facetrank.adapters.opensearch.snapshot import Snapshot
 from facetrank.probe import Condition
-
-_IS_LABEL = {"exists": {"field": "label"}}
 
 
 class _NarrowedReplica(Replica):
@@ -18,7 +16,7 @@ class _NarrowedReplica(Replica):
 
     def __init__(self, whole: Replica, where: Sequence[Condition]) -> None:
         super().__init__(whole._cluster, whole._ledger, whole.head)
-        self._scope = any_of([all_of(list(map(clause_of, where))), _IS_LABEL])
+        self._scope = any_of([all_of(list(map(clause_of, where))), IS_LABEL])
 
     def search(self, searches: Sequence[Json]) -> list[Json]:
         return super().search(

@@ -3,14 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
+from facetrank.adapters.concurrency import batched
 from facetrank.adapters.opensearch.cluster import Cluster, MissingIndexError
 from facetrank.adapters.opensearch.filtering import all_of
 from facetrank.adapters.opensearch.flavours import Json
-from facetrank.adapters.opensearch.ledger import Head, Ledger, batched
+from facetrank.adapters.opensearch.ledger import Head, Ledger
 
 PAGE = 1_000
+TERMS_PER_SEARCH = 500
 
 NO_FIELDS = {"_source": False, "stored_fields": "_none_", "track_total_hits": False}
+NO_HITS: Json = {"size": 0, "track_total_hits": False}
 
 
 def hits(response: Json) -> list[Json]:
@@ -58,7 +61,7 @@ class Replica:
     def counts(self, field: str, among: list[str] | None = None) -> dict[str, int]:
         """How many entries have each of a field's values; of those with one `among` some."""
         composite: Json = {"size": 10 * PAGE, "sources": [{"value": {"terms": {"field": field}}}]}
-        search = {"size": 0, "track_total_hits": False, "aggs": {"all": {"composite": composite}}}
+        search = NO_HITS | {"aggs": {"all": {"composite": composite}}}
         if among is not None:
             if not among:
                 return {}

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from facetrank.adapters.opensearch import filtering
 from facetrank.adapters.opensearch.filtering import Filterable, all_of, any_of, clause_of, none_of
 from facetrank.adapters.opensearch.flavours import Json
 from facetrank.adapters.opensearch.mapping import Mapping, token
@@ -21,15 +20,19 @@ _NOTHING: Json = {"match_none": {}}
 
 def filters(mapping: Mapping, probe: Probe) -> list[Json]:
     """The clauses that a document must all match to pass a probe's filters."""
-    return filtering.filters(probe) + [_either(mapping, test) for test in probe.selection]
+    clauses = list(map(clause_of, probe.where))
+    if probe.origins is not None:
+        clauses.append({"terms": {"origin": [token(origin) for origin in probe.origins]}})
+    return clauses + [_either(mapping, test) for test in probe.selection]
 
 
 def passes(mapping: Mapping, probe: Probe, document: Document) -> bool:
     """Whether a document passes a probe's filters."""
-    if not filtering.passes(probe, document):
+    if probe.origins is not None and document.origin not in probe.origins:
         return False
-    tested = _Tested(mapping.config, document)
-    return all(any(map(tested.meets, test.options)) != test.negate for test in probe.selection)
+    meets = _Tested(mapping.config, document).meets
+    selected = (any(map(meets, test.options)) != test.negate for test in probe.selection)
+    return all(map(meets, probe.where)) and all(selected)
 
 
 def with_words(words: Iterable[str]) -> Json:

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic_core import from_json
 
+from facetrank.adapters.concurrency import batched
 from facetrank.adapters.embedded.vectors import SCALE, compact
 from facetrank.adapters.opensearch.entries import read_label
 from facetrank.adapters.opensearch.flavours import Json
-from facetrank.adapters.opensearch.ledger import Head, batched
+from facetrank.adapters.opensearch.ledger import Head
 from facetrank.adapters.opensearch.mapping import Mapping, token
-from facetrank.adapters.opensearch.replica import Replica
+from facetrank.adapters.opensearch.replica import NO_HITS, TERMS_PER_SEARCH, Replica
 from facetrank.adapters.opensearch.writer import LAG_MARGIN
 from facetrank.fields import Floats
 from facetrank.ports.index import Contents, Statistics, Vocabulary
@@ -21,9 +22,7 @@ Labels = dict[str, tuple[str, Floats]]  # by token
 
 _SECONDS = 300  # a long write, or one that was killed, changes the index before the head
 _SECONDS_WHILE_LAGGING = 2
-_TERMS_PER_SEARCH = 500
 _REMEMBERED_TERMS = 100_000
-_NO_HITS = {"size": 0, "track_total_hits": False}
 
 
 class Snapshot:
@@ -76,7 +75,7 @@ class Snapshot:
             return Statistics(documents, 0, self._label_counts(dimension, terms))
         codes = [text.code for text in self._mapping.config.of_kind("text")]
         new = [term for term in dict.fromkeys(terms) if term not in self._frequencies]
-        groups = [(code, batch) for batch in batched(new, _TERMS_PER_SEARCH) for code in codes]
+        groups = [(code, batch) for batch in batched(new, TERMS_PER_SEARCH) for code in codes]
         unsized = [] if self._sizes else codes
         responses = self._replica.search(
             [self._count_terms(*group) for group in groups] + list(map(self._add_up, unsized))
@@ -134,11 +133,11 @@ class Snapshot:
         path = self._mapping.field(code)
         query = {"nested": {"path": path, "query": {"terms": {f"{path}.terms": terms}}}}
         each = {"filters": {"filters": [{"term": {f"{path}.terms": term}} for term in terms]}}
-        return _NO_HITS | {"query": query} | _over_passages(path, {"terms": each})
+        return NO_HITS | {"query": query} | _over_passages(path, {"terms": each})
 
     def _add_up(self, code: str) -> Json:
         path = self._mapping.field(code)
-        return _NO_HITS | _over_passages(path, {"length": {"avg": {"field": f"{path}.length"}}})
+        return NO_HITS | _over_passages(path, {"length": {"avg": {"field": f"{path}.length"}}})
 
 
 def _over_passages(path: str, aggregations: Json) -> Json:

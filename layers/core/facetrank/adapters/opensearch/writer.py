@@ -11,9 +11,10 @@ from contextlib import suppress
 
 from pydantic_core import to_json
 
+from facetrank.adapters.concurrency import batched
 from facetrank.adapters.opensearch.entries import Stored, document_entry, label_entry
 from facetrank.adapters.opensearch.flavours import Json
-from facetrank.adapters.opensearch.ledger import Ledger, Note, Version, batched, new_key
+from facetrank.adapters.opensearch.ledger import Ledger, Note, Version, new_key
 from facetrank.adapters.opensearch.mapping import Mapping, token
 from facetrank.adapters.opensearch.replica import Replica
 from facetrank.errors import FacetrankError, InputError

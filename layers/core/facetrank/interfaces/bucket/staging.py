@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterable
 from hashlib import sha256
-from itertools import islice
 
+from facetrank.adapters.concurrency import batched
 from facetrank.ports.store import Blobs
 
 _AT_ONCE = 16
@@ -20,8 +20,8 @@ class Staging:
     def put_parts(self, parts: Iterable[bytes]) -> int:
         """Store parts, and return how many there were."""
         named, count = ((f"{self._prefix}{n}", part) for n, part in enumerate(parts)), 0
-        while some := dict(islice(named, _AT_ONCE)):
-            self._blobs.put_many(some)
+        for some in batched(named, _AT_ONCE):
+            self._blobs.put_many(dict(some))
             count += len(some)
         return count
 
