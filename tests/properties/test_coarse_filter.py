@@ -5,9 +5,10 @@ import itertools
 import numpy as np
 import pytest
 
+from facetrank.adapters.embedded import arrays, scan
 from facetrank.config.models import DEFAULT_MODEL
 from properties.corpus import CONFIG, random_request, random_row
-from support import all_pages, core, dimension, ids
+from support import all_pages, core, dimension, ids, scores
 
 
 def recall(engine, requests):
@@ -25,6 +26,21 @@ def test_recall_under_any_mix_of_dimensions_weights_and_filters(indexed):
     assert recall(engine, [random_request(random) for _ in range(150)]) >= 0.99
     narrow = engine.search(prefer={"look": random.normal(size=32)})
     assert narrow.usage.candidates < 2_000, "scoring most documents would make this test empty"
+
+
+def test_a_segment_that_is_laid_out_as_a_huge_one_finds_the_same(indexed, monkeypatch):
+    random = np.random.default_rng(6)
+    rows = [random_row(random, name) for name in range(4_000)]
+    requests = [random_request(random) for _ in range(100)]
+    usual = indexed(rows, **CONFIG)
+    expected = [scores(usual.search(**request, exhaustive=True)) for request in requests]
+    monkeypatch.setattr(scan, "_SHARD_ROWS", 1_001)
+    monkeypatch.setattr(scan, "_ROWS_PER_SPARE", 4)
+    monkeypatch.setattr(arrays, "_MOST_MAPPED", 0)
+    huge = indexed(rows, "huge", **CONFIG)
+    assert [scores(huge.search(**request, exhaustive=True)) for request in requests] == expected
+    assert recall(huge, requests) >= 0.99
+    assert huge.search(prefer={"look": random.normal(size=32)}).usage.candidates < 2_000
 
 
 def test_recall_on_embedded_text_with_labels(indexed):

@@ -328,3 +328,15 @@ def test_memory_is_bounded_and_the_least_recently_used_goes(indexed):
         shelves.get("0", settings, shared=False)
     kept = [n for n in range(30) if shelves.get(str(n), settings, shared=False)]
     assert kept == [0, *range(21, 30)]
+
+
+@pytest.mark.parametrize(("enabled", "expected"), [(True, 2), (False, 3)])
+def test_a_query_is_embedded_once_for_each_tenant(open_engine, watched_model, enabled, expected):
+    engine = open_engine(
+        {"spending": {"cache": {"enabled": enabled}}}, embedders=watched_model.open
+    )
+    for number, tenant in enumerate(["north", "north", "south"]):
+        engine.index([{"id": number, "text": f"The disk of server {number} is full."}])
+        page = engine.search("no space left", caller=Caller(tenant=tenant))
+        assert len(page.hits) == number + 1
+    assert watched_model.texts.count("no space left") == expected

@@ -46,6 +46,7 @@ _UNRELATED: dict[Script, list[str]] = {
 }
 _UNREADABLE_GAP = 0.3
 _FINGERPRINT_SIZE = 32
+_REMEMBERED = 4_096
 _SAME_MODEL = 0.9  # processors round a quantised model's arithmetic differently
 
 
@@ -91,6 +92,8 @@ class Models:
         self._open = open_embedder
         self._loaded: dict[str, Embedder] = {}
         self._loading = threading.Lock()
+        self._recent: dict[bytes, Floats] = {}
+        self._remembering = threading.Lock()
 
     def calibration(self, name: str) -> Calibration:
         """A model's calibration; a model that is new to the collection is measured first."""
@@ -101,6 +104,18 @@ class Models:
     def embed(self, name: str, texts: Sequence[str], role: Role) -> Floats:
         """A unit vector per text."""
         return self._embedder(name).embed(texts, role)
+
+    def remembered(self, name: str, text: str, role: Role, tenant: str | None) -> Floats:
+        """A text's vector. The latest are kept, per tenant, so that speed betrays nobody's."""
+        key = blake2b(repr((name, text, role, tenant)).encode(), digest_size=16).digest()
+        if (vector := self._recent.get(key)) is None:
+            vector = self.embed(name, [text], role)[0]
+        with self._remembering:
+            self._recent.pop(key, None)
+            self._recent[key] = vector
+            if len(self._recent) > _REMEMBERED:
+                del self._recent[next(iter(self._recent))]
+        return vector
 
     def digests(self, name: str, texts: Sequence[str]) -> list[bytes]:
         """The names under which the vectors of texts are stored."""

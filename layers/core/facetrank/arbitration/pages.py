@@ -153,7 +153,8 @@ def _page_probe(
     models: dict[str, str | None] = {}
     if not texts:
         model = None if config.embedding_model == NO_MODEL else config.embedding_model
-        maker, nothing = SignalMaker(collection, view, plan.now), Statistics(0, 0, {})
+        maker = SignalMaker(collection, view, plan.now, plan.request.caller)
+        nothing = Statistics(0, 0, {})
         signals["text"] = maker.text(plan.query, query_terms(plan.query), nothing, model)
         weights["text"], models["text"] = 1.0, model
     total = sum(plan.probe.weights[code] for code in texts)

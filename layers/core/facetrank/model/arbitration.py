@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from facetrank.config.web import Tier
 
@@ -53,13 +53,13 @@ class Arbitration(BaseModel):
     may answer a later search. A live answer is younger than `max_age_seconds`.
     """
 
-    route: Route = Route()
-    channels: list[str] = ["default"]
+    route: Route = Field(default_factory=Route)
+    channels: list[str] = Field(default_factory=lambda: ["default"])
     intent: str | None = None
     provider: str | None = None
     kb_relevance: float | None = None
-    web: list[WebScore] = []
-    rulings: list[Ruling] = []
+    web: list[WebScore] = Field(default_factory=list)
+    rulings: list[Ruling] = Field(default_factory=list)
     storable: bool = True
     cacheable: bool = True
     max_age_seconds: float | None = None

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from facetrank.config.web import Tier
 from facetrank.model.arbitration import Arbitration, Flag
@@ -88,7 +88,7 @@ class Usage(BaseModel):
     budget_left: int | None = None
     cost: float = 0
     cached: bool = False
-    stages: dict[str, float] = {}
+    stages: dict[str, float] = Field(default_factory=dict)
 
 
 class Page(BaseModel):
@@ -98,14 +98,14 @@ class Page(BaseModel):
     status: Literal["ok", "no_good_match"]
     scene: str | None
     channel: str = "default"
-    understood: Understanding = Understanding()
-    corrections: list[Correction] = []
+    understood: Understanding = Field(default_factory=Understanding)
+    corrections: list[Correction] = Field(default_factory=list)
     hits: list[Hit]
     total: int | None = None
-    facets: dict[str, list[FacetValue]] = {}
+    facets: dict[str, list[FacetValue]] = Field(default_factory=dict)
     whereabouts: Whereabouts | None = None
     next_cursor: str | None
     notices: list[Notice]
     review: ReviewTicket | None = None
-    arbitration: Arbitration = Arbitration()
+    arbitration: Arbitration = Field(default_factory=Arbitration)
     usage: Usage

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 Ground = Literal["named", "near", "hits"]
 
@@ -27,6 +27,6 @@ class UnderstoodCondition(BaseModel):
 class Understanding(BaseModel):
     """All of it is empty under `understand=False`."""
 
-    labels: list[UnderstoodLabel] = []
-    conditions: list[UnderstoodCondition] = []
-    versions: list[str] = []
+    labels: list[UnderstoodLabel] = Field(default_factory=list)
+    conditions: list[UnderstoodCondition] = Field(default_factory=list)
+    versions: list[str] = Field(default_factory=list)

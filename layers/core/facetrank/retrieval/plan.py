@@ -77,7 +77,7 @@ class _Planner:
         self._chosen = config.weights | (scene.weights if scene else {}) | (request.weights or {})
         self._contents = view.contents()
         self._where = rights(config.access, request.caller) + self._filters(request.where or {})
-        self._maker = SignalMaker(collection, view, now)
+        self._maker = SignalMaker(collection, view, now, request.caller)
         self._first_pass = FirstPass(config, view, request.exhaustive)
         self._understood = Understanding()
         self._notices: list[Notice] = []

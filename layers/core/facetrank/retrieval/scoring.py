@@ -61,13 +61,18 @@ def normalised(weights: dict[str, float]) -> dict[str, float]:
 
 def score(probe: Probe, measurements: Measurements, count: int) -> Scores:
     """Score `count` documents. One that the gate turns away gets NOT_ADMITTED."""
+    similarities = {
+        code: similarity(signal, measurements[code]) for code, signal in probe.signals.items()
+    }
+    return combine(probe, similarities, count)
+
+
+def combine(probe: Probe, similarities: dict[str, Floats], count: int) -> Scores:
+    """`score`, given the similarities."""
     if not probe.signals:
         # A bare filter is met in full. An origin that lacks every wanted dimension is no match.
         flat = np.full(count, probe.origins is None, np.float32)
         return Scores({}, flat, None, flat)
-    similarities = {
-        code: similarity(signal, measurements[code]) for code, signal in probe.signals.items()
-    }
     weighted, penalty, total = _adjusted(
         similarities, probe.weights, probe.thresholds, probe.penalty
     )
@@ -104,5 +109,5 @@ def _adjusted(
 
 
 def _admitted(probe: Probe, similarities: dict[str, Floats]) -> Mask:
-    combine = np.logical_or if probe.combine == "union" else np.logical_and
-    return reduce(combine, [similarities[code] >= least for code, least in probe.gate.items()])
+    join = np.logical_or if probe.combine == "union" else np.logical_and
+    return reduce(join, [similarities[code] >= least for code, least in probe.gate.items()])

@@ -8,6 +8,7 @@ import numpy as np
 from facetrank.catalog import Collection
 from facetrank.config.dimensions import Dimension
 from facetrank.fields import DAY, Floats, as_key, as_scalar, as_vector, items
+from facetrank.model.caller import Caller
 from facetrank.model.request import MAX_QUERY_LENGTH
 from facetrank.ports.embedder import Role
 from facetrank.ports.index import Statistics, View
@@ -29,9 +30,11 @@ _SCRIPT_TERMS = [script_term(script) for script in get_args(Script)]
 class SignalMaker:
     """Makes the signals of one request. A text is read once, however many dimensions use it."""
 
-    def __init__(self, collection: Collection, view: View, now: float) -> None:
+    def __init__(
+        self, collection: Collection, view: View, now: float, caller: Caller | None = None
+    ) -> None:
         self._config, self._models = collection.config, collection.models
-        self._view, self._now = view, now
+        self._view, self._now, self._tenant = view, now, caller.tenant if caller else None
         self._terms: dict[str, dict[str, float]] = {}
         self._vectors: dict[tuple[str, str, Role], Floats] = {}
 
@@ -114,6 +117,8 @@ class SignalMaker:
         }
 
     def _embed(self, model: str, text: str, role: Role) -> Floats:
+        if self._config.spending.cache.enabled:
+            return self._models.remembered(model, text, role, self._tenant)
         if (model, text, role) not in self._vectors:
             self._vectors[model, text, role] = self._models.embed(model, [text], role)[0]
         return self._vectors[model, text, role]

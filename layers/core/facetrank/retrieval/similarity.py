@@ -107,9 +107,11 @@ def similarity(signal: Signal, measured: Measurement) -> Floats:
         count = len(blend) - len(measured.owners)
         if not len(measured.owners):
             return blend
-        best = blend[:count].copy()
-        np.maximum.at(best, measured.owners, blend[count:])
-        return with_opening(best, blend[:count])
+        values, owners = blend[:count], measured.owners
+        firsts = values[owners]
+        np.maximum.at(values, owners, blend[count:])
+        values[owners] = with_opening(values[owners], firsts)
+        return values
     if isinstance(signal, ScalarSignal):
         with np.errstate(over="ignore"):
             halvings = np.abs(measured - signal.target) / signal.scale
@@ -124,4 +126,4 @@ def similarity(signal: Signal, measured: Measurement) -> Floats:
 
 
 def _clipped(values: Floats) -> Floats:
-    return np.minimum(np.maximum(values, _ZERO), _ONE)  # np.clip takes five times as long
+    return values.clip(_ZERO, _ONE)

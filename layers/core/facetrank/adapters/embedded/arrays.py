@@ -5,10 +5,11 @@ import math
 import mmap
 import os
 import struct
+import weakref
 import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 Arrays = dict[str, NDArray[Any]]
 
 _ALIGNMENT = 64
+_MOST_MAPPED = 2**28  # bytes of one matrix
 _TRAILER = struct.Struct(">QI")  # where the table of contents starts, and its checksum
 
 
@@ -42,20 +44,39 @@ def load(path: Path) -> tuple[Arrays, Any]:
     """Map a file's arrays, and return them with its header.
 
     A file whose length or table of contents is wrong is a ValueError. The arrays themselves are
-    not checked, because that would read all of them at every start.
+    not checked, because that would read all of them at every start. Of a matrix, use only `shape`
+    and `take`.
     """
     with path.open("rb") as file:
         mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    start, checksum = _TRAILER.unpack(mapped[-_TRAILER.size :].rjust(_TRAILER.size))
-    table = mapped[start : -_TRAILER.size]
-    if not table or zlib.crc32(table) != checksum:
-        raise ValueError(f"{path} is damaged")
-    header, contents = json.loads(table)
-    arrays = {
-        name: np.frombuffer(mapped, dtype, math.prod(shape), offset).reshape(shape)
-        for name, (dtype, shape, offset) in contents.items()
-    }
+        start, checksum = _TRAILER.unpack(mapped[-_TRAILER.size :].rjust(_TRAILER.size))
+        table = mapped[start : -_TRAILER.size]
+        if not table or zlib.crc32(table) != checksum:
+            raise ValueError(f"{path} is damaged")
+        header, contents = json.loads(table)
+        arrays: dict[str, Any] = {}
+        for name, (dtype, shape, offset) in contents.items():
+            array = np.frombuffer(mapped, dtype, math.prod(shape), offset).reshape(shape)
+            is_read = array.ndim == 2 and array.nbytes > _MOST_MAPPED and hasattr(os, "pread")
+            arrays[name] = _FileMatrix(file.fileno(), offset, array) if is_read else array
     return arrays, header
+
+
+class _FileMatrix:
+    """A matrix whose rows are read as they are taken.
+
+    In a mapping each row brings its neighbours along, until all of a large matrix is resident.
+    """
+
+    def __init__(self, file: int, offset: int, like: NDArray[Any]) -> None:
+        self._file, self._offset = os.dup(file), offset
+        weakref.finalize(self, os.close, self._file)
+        self.shape, self._dtype, self._row_bytes = like.shape, like.dtype, like.strides[0]
+
+    def take(self, rows: NDArray[np.int64], axis: Literal[0]) -> NDArray[Any]:
+        file, size = self._file, self._row_bytes
+        data = b"".join([os.pread(file, size, at) for at in (rows * size + self._offset).tolist()])
+        return np.frombuffer(data, self._dtype).reshape(len(rows), self.shape[1])
 
 
 def nested(prefix: str, arrays: Arrays) -> Arrays:

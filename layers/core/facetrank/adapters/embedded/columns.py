@@ -214,8 +214,8 @@ class LabelColumn:
         """The embedded labels that some live document has."""
         if self._vectors is None:
             return {}
-        rows = np.arange(len(self._vectors))
+        rows = np.arange(self._vectors.shape[0])
         if live is not None:
             rows = rows[np.logical_or.reduceat(live[self.postings.rows], self.postings.at[:-1])]
-        vectors = self._vectors[rows] / np.float32(SCALE)
+        vectors = self._vectors.take(rows, axis=0) / np.float32(SCALE)
         return dict(zip(self._labels.take(rows.tolist()), vectors, strict=True))

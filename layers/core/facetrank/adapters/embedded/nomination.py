@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from facetrank.adapters.embedded.reader import SegmentReader
-from facetrank.adapters.embedded.vectors import Scan
+from facetrank.adapters.embedded.scan import Sweep
 from facetrank.fields import Floats
 from facetrank.probe import Handles, Mask, Probe, Signal, TextSignal, VectorSignal
-from facetrank.retrieval.scoring import Scores, score
+from facetrank.retrieval.scoring import Scores, combine, score
 
 _EXPECTED_LOSSES = 0.1  # documents beyond the scan that may still be above the bound
 _MARGINS = [1.5 + step / 4 for step in range(19)]  # in standard deviations of the scan's error
@@ -49,7 +49,7 @@ class Nomination:
         vectors = {code: part for code, part in vectors.items() if code in reader.segment.vectors}
         if not self._finish(allowed, reach, force=not vectors):
             assert reader.segment.scan
-            self._rounds(reader.segment.scan, vectors, exact, allowed, reach)
+            self._rounds(Sweep(reader.segment.scan, vectors), exact, allowed, reach)
         if len(self._rows) == 1:
             return self._rows[0], self._scores[1]
         return np.concatenate(self._rows), np.concatenate(self._scores[1:])
@@ -60,21 +60,16 @@ class Nomination:
         return rows, totals[rows]
 
     def _rounds(
-        self,
-        scan: Scan,
-        vectors: dict[str, tuple[Floats, float]],
-        exact_probe: Probe | None,
-        running: Mask | None,
-        reach: int,
+        self, sweep: Sweep, exact_probe: Probe | None, running: Mask | None, reach: int
     ) -> None:
-        segment, query = self._reader.segment, scan.query(vectors)
+        segment = self._reader.segment
         exact = self._score_all(exact_probe) if exact_probe else None
         if exact and exact_probe and exact_probe.gate:
             running = (exact.total >= 0) if running is None else (exact.total >= 0) & running
             if self._finish(running, reach):
                 return
         while True:
-            rows, vector_bound = self._scan_round(scan, query, exact, running, reach)
+            rows, vector_bound = self._scan_round(sweep, exact, running, reach)
             if exact is None and vector_bound < self._bar():
                 return
             running = np.ones(segment.count, bool) if running is None else running.copy()
@@ -92,14 +87,14 @@ class Nomination:
                 return
 
     def _scan_round(
-        self, scan: Scan, query: Floats, exact: Scores | None, running: Mask | None, reach: int
+        self, sweep: Sweep, exact: Scores | None, running: Mask | None, reach: int
     ) -> tuple[Handles, float]:
         """Score the scan's best. Return them, and a bound on the vector part of all the others."""
         segment = self._reader.segment
         owners, has_later = segment.scan_owners, len(segment.scan_owners) > segment.count
         if running is not None and has_later:
             running = np.concatenate([running, running.take(owners[segment.count :])])
-        estimates, rows = scan.best(query, reach, running)
+        estimates, rows = sweep.best(reach, running)
         if not len(rows):
             return rows, math.inf
         count, last = len(rows), float(estimates[-1])
@@ -139,7 +134,7 @@ class Nomination:
         return scores
 
     def _score_all(self, probe: Probe) -> Scores:
-        return score(probe, self._reader.measure(probe, None), self._reader.segment.count)
+        return combine(probe, self._reader.similarities(probe), self._reader.segment.count)
 
     def _bar(self) -> float:
         """The score that a document must reach to be among the best."""

@@ -11,9 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from facetrank.adapters.embedded.arrays import Arrays
+from facetrank.probe import Mask
 
 _ROW_BITS = 32
 _MOST_REPEATS = 255
+# A long list is searched for the deleted rows, if that is sooner done than reading all of it.
+_FIRST_SEARCHED, _READS_PER_SEARCH = 1_000, 30
 
 
 def term_hash(term: str) -> bytes:
@@ -56,6 +59,20 @@ class PostingsBuilder:
         }
 
 
+class Live:
+    """The rows that are not deleted."""
+
+    def __init__(self, mask: Mask) -> None:
+        self._mask, self._deleted = mask, np.flatnonzero(~mask).astype(np.int32)
+
+    def count(self, rows: NDArray[np.int32]) -> int:
+        """How many of some rows, which are in rising order, are live."""
+        if len(rows) < _FIRST_SEARCHED + _READS_PER_SEARCH * len(self._deleted):
+            return int(np.count_nonzero(self._mask.take(rows)))
+        found = rows.take(rows.searchsorted(self._deleted), mode="clip")
+        return len(rows) - int(np.count_nonzero(found == self._deleted))
+
+
 class Postings:
     """The arrays of a PostingsBuilder, for looking terms up."""
 
@@ -71,12 +88,12 @@ class Postings:
         ends = self.at.take(self._hashes.searchsorted(hashes, "right")).tolist()
         return list(map(slice, starts, ends))
 
-    def frequencies(self, terms: Sequence[str], live: NDArray[np.bool_] | None) -> list[int]:
+    def frequencies(self, terms: Sequence[str], live: Live | None) -> list[int]:
         """How many rows have each term, among the live ones."""
         parts = self.find(terms)
         if live is None:
             return [part.stop - part.start for part in parts]
-        return [int(np.count_nonzero(live.take(self.rows[part]))) for part in parts]
+        return [live.count(self.rows[part]) if part.start < part.stop else 0 for part in parts]
 
 
 def _hashes(terms: Iterable[str]) -> NDArray[np.uint64]:

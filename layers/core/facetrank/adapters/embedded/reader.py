@@ -20,6 +20,7 @@ from facetrank.probe import (
     TextSignal,
     VectorSignal,
 )
+from facetrank.retrieval.similarity import similarity
 
 
 class SegmentReader:
@@ -28,9 +29,20 @@ class SegmentReader:
     def __init__(self, part: LiveSegment) -> None:
         self.segment, self.selector = part.segment, Selector(part)
         self._for_all: dict[Any, Floats] = {}
+        self._similarities: dict[Any, Floats] = {}
 
-    def measure(self, probe: Probe, rows: Handles | None) -> Measurements:
-        """Measure some documents, or all of them, which a probe with vectors must not ask for."""
+    def similarities(self, probe: Probe) -> dict[str, Floats]:
+        """Every document's similarities, for a probe with no vectors."""
+        found = {}
+        for code, signal in probe.signals.items():
+            key = signal.terms if isinstance(signal, TextSignal) else signal
+            if key not in self._similarities:
+                self._similarities[key] = similarity(signal, self._measure(code, signal, None))
+            found[code] = self._similarities[key]
+        return found
+
+    def measure(self, probe: Probe, rows: Handles) -> Measurements:
+        """Measure some documents."""
         return {code: self._measure(code, signal, rows) for code, signal in probe.signals.items()}
 
     def _measure(self, code: str, signal: Signal, rows: Handles | None) -> Measurement:

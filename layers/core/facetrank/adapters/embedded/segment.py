@@ -4,6 +4,7 @@ Rows are in the order of the documents' ids, so a tie within a segment goes to t
 """
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -16,15 +17,16 @@ from facetrank.adapters.embedded import arrays, tables
 from facetrank.adapters.embedded.arrays import Arrays, Strings
 from facetrank.adapters.embedded.columns import BUILDERS, LabelColumn, TextColumn
 from facetrank.adapters.embedded.filtering import FilterBuilder, Filters
+from facetrank.adapters.embedded.scan import SCANNED_FROM, Scan, build_scan
 from facetrank.adapters.embedded.values import Values, ValuesBuilder
-from facetrank.adapters.embedded.vectors import SCANNED_FROM, Compact, Scan, build_scan
+from facetrank.adapters.embedded.vectors import Compact
 from facetrank.config.collection import Config
 from facetrank.fields import lookup
 from facetrank.probe import Handles, Mask
 from facetrank.text import ANALYSIS_VERSION
 
 # A file of another layout or analysis is rebuilt from the tables.
-_LAYOUT = f"2/{ANALYSIS_VERSION}"
+_LAYOUT = f"3/{ANALYSIS_VERSION}"
 
 
 class Segment:
@@ -44,7 +46,7 @@ class Segment:
         self.filled: dict[str, Mask] = {code: column["filled"] for code, column in columns.items()}
         self.texts = {c: TextColumn(columns[c]) for c, kind in kinds.items() if kind == "text"}
         self.labels = {c: LabelColumn(columns[c]) for c, kind in kinds.items() if kind == "label"}
-        self.worded: list[TextColumn | LabelColumn] = [*self.texts.values(), *self.labels.values()]
+        self.worded: dict[str, TextColumn | LabelColumn] = {**self.texts, **self.labels}
         self.scalars = {c: column["values"] for c, column in columns.items() if "values" in column}
         self.vectors: dict[str, Compact] = {
             code: column["vectors"]
@@ -66,7 +68,7 @@ class Segment:
         segment = cls(*_collect(connection, config, tables.keys_between(connection, first, last)))
         if segment.vectors and len(segment.scan_owners) >= SCANNED_FROM:
             parts = [(matrix, segment._scan_rows(c)) for c, matrix in segment.vectors.items()]
-            segment._stored["scan"] = build_scan(parts)
+            segment._stored |= {f"scan/{n}": shard for n, shard in enumerate(build_scan(parts))}
         return segment
 
     def save(self, path: Path) -> None:
@@ -79,12 +81,27 @@ class Segment:
         found = sorted(row for row, name in places if row < self.count and self.ids[row] == name)
         return np.array(found, np.int64)
 
+    def count_among(self, rows: Handles) -> dict[str | None, Counter[str]]:
+        """Some documents per origin: all under None, and those with a value per dimension."""
+
+        def by_origin(rows: Handles) -> Counter[str]:
+            counts = np.bincount(self.origins[rows]).tolist()
+            return Counter({n: c for n, c in zip(self.origin_names, counts, strict=False) if c})
+
+        filled = {code: by_origin(rows[mask[rows]]) for code, mask in self.filled.items()}
+        return {None: by_origin(rows)} | filled
+
+    @cached_property
+    def counts(self) -> dict[str | None, Counter[str]]:
+        """`count_among` all the documents, deleted or not."""
+        return self.count_among(np.arange(self.count))
+
     @cached_property
     def scan(self) -> Scan | None:
         """The fast scan, if the segment is large enough to have one."""
-        if "scan" not in self._stored:
+        if not (shards := arrays.part(self._stored, "scan")):
             return None
-        return Scan(self._stored["scan"], {c: m.shape[1] for c, m in self.vectors.items()})
+        return Scan(shards.values(), {c: m.shape[1] for c, m in self.vectors.items()})
 
     @cached_property
     def scan_owners(self) -> Handles:

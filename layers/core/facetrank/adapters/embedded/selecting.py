@@ -34,7 +34,7 @@ class Selector:
     def known(self, probe: Probe, terms: Sequence[str]) -> set[str]:
         """Those of the terms that a document has which passes the probe's filters."""
         allowed, found = self.allowed(probe), set[str]()
-        for column in self._segment.worded:
+        for column in self._segment.worded.values():
             if not (terms := [term for term in terms if term not in found]):
                 break
             for term, part in zip(terms, column.words.find(terms), strict=True):
@@ -86,7 +86,7 @@ class Selector:
         return segment.filters.passing(test)
 
     def _with_term(self, term: str) -> Mask:
-        columns = self._segment.worded
+        columns = self._segment.worded.values()
         return self._mask([column.having(*column.words.find([term])) for column in columns])
 
     def _mask(self, rows: Sequence[Handles | NDArray[np.int32]]) -> Mask:

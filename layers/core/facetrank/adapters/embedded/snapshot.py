@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from facetrank.adapters.embedded.postings import Live
 from facetrank.adapters.embedded.segment import Segment
 from facetrank.fields import Floats
 from facetrank.ports.index import Contents, Statistics, Vocabulary
@@ -20,15 +21,21 @@ class LiveSegment:
         self.live: Mask | None = ~np.isin(segment.keys, deleted) if len(deleted) else None
 
     @cached_property
-    def passages(self) -> dict[str, tuple[Mask | None, int, int]]:
-        """Per text dimension: which passages are live, how many, and their total length."""
-        found = {}
+    def passages(self) -> dict[str, tuple[Live | None, int, int]]:
+        """Per dimension: which passages are live, how many, and their total length.
+
+        On a label dimension each document counts as one.
+        """
+        documents = None if self.live is None else Live(self.live)
+        found = dict.fromkeys(
+            self.segment.labels, (documents, self.segment.count - self.deleted, 0)
+        )
         for code, column in self.segment.texts.items():
             exists = np.concatenate([self.segment.filled[code], np.ones(len(column.owners), bool)])
             live = None
             if self.live is not None:
-                live = np.concatenate([self.live, self.live[column.owners]])
-                exists &= live
+                mask = np.concatenate([self.live, self.live[column.owners]])
+                live, exists = Live(mask), exists & mask
             length = int(column.lengths.sum(where=exists, dtype=np.float64))
             found[code] = live, int(np.count_nonzero(exists)), length
         return found
@@ -36,21 +43,11 @@ class LiveSegment:
     @cached_property
     def counts(self) -> dict[str | None, Counter[str]]:
         """Live documents per origin: all under None, and those with a value per dimension."""
-        segment = self.segment
-        everyone = np.ones(segment.count, bool) if self.live is None else self.live
-        masks = {None: everyone} | {code: mask & everyone for code, mask in segment.filled.items()}
-        return {
-            code: +Counter(
-                dict(
-                    zip(
-                        segment.origin_names,
-                        np.bincount(segment.origins[mask]).tolist(),
-                        strict=False,
-                    )
-                )
-            )
-            for code, mask in masks.items()
-        }
+        whole = self.segment.counts
+        if self.live is None:
+            return whole
+        deleted = self.segment.count_among(np.flatnonzero(~self.live))
+        return {code: counts - deleted[code] for code, counts in whole.items()}
 
 
 class Snapshot:
@@ -80,25 +77,17 @@ class Snapshot:
         """Term statistics of a text dimension, over its live passages."""
         passages, length, frequencies = 0, 0, dict.fromkeys(terms, 0)
         for part in self.segments:
-            if dimension in part.segment.labels:
-                live, count, total = part.live, part.segment.count - part.deleted, 0
-                postings = part.segment.labels[dimension].postings
-            else:
-                live, count, total = part.passages[dimension]
-                postings = part.segment.texts[dimension].postings
+            live, count, total = part.passages[dimension]
             passages, length = passages + count, length + total
-            found = postings.frequencies(terms, live)
+            found = part.segment.worded[dimension].postings.frequencies(terms, live)
             for term, frequency in zip(terms, found, strict=True):
                 frequencies[term] += frequency
         return Statistics(passages, length / passages if passages else 0, frequencies)
 
     def labels_in_use(self, dimension: str, labels: Sequence[str]) -> list[str]:
         """Those of the labels that some live document has."""
-        counts = [
-            part.segment.labels[dimension].postings.frequencies(labels, part.live)
-            for part in self.segments
-        ]
-        return [label for label, *found in zip(labels, *counts, strict=True) if any(found)]
+        frequencies = self.statistics(dimension, labels).frequencies
+        return [label for label in labels if frequencies[label]]
 
     def vocabulary(self, dimension: str) -> Vocabulary:
         """The embedded labels of a dimension, in alphabetical order."""

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 # The library reads this once, as it loads.
@@ -12,6 +11,7 @@ import numpy as np
 import onnxruntime
 
 from facetrank import hub
+from facetrank.adapters.concurrency import on_all_cores
 from facetrank.adapters.embedders.pytorch import INSTALL
 from facetrank.config.models import DEFAULT_MODEL, ModelOptions
 from facetrank.errors import EmbeddingError, one_line
@@ -61,10 +61,7 @@ class OnnxEmbedder:
     def embed(self, texts: Sequence[str], role: Role) -> Floats:
         """A unit vector per text."""
         prefix = self._options.query_prefix if role == "query" else self._options.document_prefix
-        if len(texts) == 1:
-            return self._embed_one(prefix + texts[0])[None]
-        with ThreadPoolExecutor(_cores()) as pool:
-            return np.stack(list(pool.map(self._embed_one, [prefix + text for text in texts])))
+        return np.stack(on_all_cores(self._embed_one, [prefix + text for text in texts]))
 
     def _embed_one(self, text: str) -> Floats:
         try:
@@ -83,11 +80,6 @@ class OnnxEmbedder:
         if not 0 < length < np.inf:
             raise EmbeddingError(f"the model {self._name!r} gave NaN or zeros; try another `file`")
         return vector / np.float32(length)
-
-
-def _cores() -> int:
-    has_affinity = hasattr(os, "sched_getaffinity")
-    return len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
 
 
 def _find(name: str, files: Sequence[str]) -> str:
