@@ -15,7 +15,7 @@ from aws_lambda_powertools.event_handler import ApiGatewayResolver
 
 from api.problems import detail, problem
 from facetrank import EmbeddingError, FacetrankError, StoreError, UnavailableError
-from facetrank.interfaces.api import asgi, lambda_handler
+from facetrank.interfaces.api import lambda_handler, lanes
 from support import texts
 
 SAMPLE = json.loads((Path(__file__).parents[2] / "events" / "api.json").read_text())
@@ -115,15 +115,17 @@ def test_a_full_server_sheds_load_and_recovers(local, backend, engine, monkeypat
     def ask():
         return local.post("/v1/search", json={"query": "disk"})
 
-    monkeypatch.setattr(asgi, "IN_HAND", 2)
+    monkeypatch.setattr(lanes, "IN_HAND", 2)
     monkeypatch.setattr(backend, "search", held)
     with ThreadPoolExecutor(2) as pool:
         admitted = [pool.submit(ask) for _ in range(2)]
         assert all(entered.acquire(timeout=60) for _ in admitted)
         refused, health = ask(), local.get("/health")
+        written = local.post("/v1/documents", json={"documents": [{"id": "new", "title": "New"}]})
         gate.set()
     assert (*problem(refused), refused.headers["retry-after"]) == (503, "unavailable", "1")
-    assert [r.status_code for r in (health, *(a.result() for a in admitted), ask())] == [200] * 4
+    answered = health, written, *(a.result() for a in admitted), ask()
+    assert [reply.status_code for reply in answered] == [200] * 5
 
 
 def test_a_body_of_unknown_length_is_cut_off_at_the_limit(local):

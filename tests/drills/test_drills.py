@@ -7,7 +7,7 @@ import pytest
 from facetrank import Config
 from facetrank.arbitration import examining
 from facetrank.errors import StoreError, UnavailableError
-from facetrank.interfaces.api import asgi
+from facetrank.interfaces.api import lanes
 from facetrank.interfaces.drills import load, run_drills
 from facetrank.interfaces.drills.scratch import StallingBackend
 
@@ -91,7 +91,7 @@ def test_a_ranking_that_believed_the_provider_would_fail(monkeypatch):
 
 
 def test_a_server_that_shed_no_load_would_fail_the_burst(monkeypatch):
-    monkeypatch.setattr(asgi, "IN_HAND", 10**6)
+    monkeypatch.setattr(lanes, "IN_HAND", 10**6)
     monkeypatch.setattr(load, "STALL_SECONDS", 0.2)
     assert held("burst") == [False, True, True]
 

@@ -1,9 +1,7 @@
 """HTTP requests as the events that API Gateway would make of them, answered on threads."""
 
-import asyncio
 from base64 import b64encode
 from collections.abc import Iterable
-from concurrent.futures import Executor
 from typing import Any
 from uuid import uuid4
 
@@ -12,11 +10,11 @@ from uvicorn._types import ASGIReceiveCallable, ASGISendCallable, HTTPScope
 
 from facetrank.client.messages import MAX_BODY_BYTES
 from facetrank.errors import UnavailableError
+from facetrank.interfaces.api.lanes import Lane
 from facetrank.interfaces.api.problems import RefusalError, Reply, problem_reply
 from facetrank.interfaces.api.service import Service
 
-IN_HAND = 96  # requests that run or wait for a thread; more would only wait ever longer
-
+_SEARCHES = ("/v1/search", "/v1/arbitrate")
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 
 
@@ -30,10 +28,11 @@ class _LocalContext(LambdaContext):
 class Application:
     """An ASGI application that answers to the names of loopback and to `hosts`."""
 
-    def __init__(self, service: Service, threads: Executor, hosts: Iterable[str]) -> None:
-        self._service, self._threads = service, threads
+    def __init__(self, service: Service, hosts: Iterable[str]) -> None:
+        self._service = service
         self._hosts = {_name(host) for host in (*_LOOPBACK_NAMES, *hosts)}
-        self._in_hand = 0
+        # A flood of searches must not keep writes out, nor a queue of writers the searches.
+        self._searches, self._others = Lane(), Lane()
 
     async def __call__(
         self, scope: HTTPScope, receive: ASGIReceiveCallable, send: ASGISendCallable
@@ -48,18 +47,17 @@ class Application:
             event |= {"body": b64encode(body).decode(), "isBase64Encoded": True}
             await _send(send, await self._answer(event, request_id))
 
+    def close(self) -> None:
+        """Finish the requests that run."""
+        self._searches.close()
+        self._others.close()
+
     async def _answer(self, event: dict[str, Any], request_id: str) -> Reply:
+        lane = self._searches if event["rawPath"].startswith(_SEARCHES) else self._others
         # A busy server is alive, and must not be restarted for failing its health check.
-        if self._in_hand >= IN_HAND and event["rawPath"] != "/health":
+        if lane.is_full and event["rawPath"] != "/health":
             return problem_reply(UnavailableError("the server is full", retry_after=1), request_id)
-        self._in_hand += 1
-        try:
-            outcome = await asyncio.get_running_loop().run_in_executor(
-                self._threads, self._service.handle, event, _LocalContext()
-            )
-        finally:
-            self._in_hand -= 1
-        return outcome.reply
+        return (await lane.run(self._service.handle, event, _LocalContext())).reply
 
 
 def _name(host: str) -> str:

@@ -3,8 +3,7 @@
 import signal
 import socket
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from pathlib import Path
 
 import uvicorn
@@ -16,7 +15,6 @@ from facetrank.interfaces.api.service import Limits, Service
 from facetrank.interfaces.api.tokens import Tokens
 from facetrank.interfaces.scheduler import Scheduler
 
-_THREADS = 32  # more than the cores, since requests wait for locks, stores and the web
 _KEEP_ALIVE_SECONDS = 75  # longer than clients and proxies keep an idle connection
 
 
@@ -38,10 +36,10 @@ class Server:
     ) -> None:
         self._scheduler = Scheduler(backend) if run_jobs else nullcontext()
         self.backend = backend
-        self._threads = ThreadPoolExecutor(_THREADS, "request")
         service = Service(backend, tokens.identify, Limits())
+        self._application = Application(service, [host, *allowed_hosts])
         config = uvicorn.Config(
-            Application(service, self._threads, [host, *allowed_hosts]),
+            self._application,
             interface="asgi3",
             lifespan="off",
             ws="none",
@@ -65,7 +63,7 @@ class Server:
 
     def run(self) -> None:
         """Answer requests until `stop`, then finish those in hand."""
-        with self.listener, self._threads, self._scheduler:
+        with self.listener, closing(self._application), self._scheduler:
             self._uvicorn.run([self.listener])
 
     def stop_on_signals(self) -> None:

@@ -1,0 +1,40 @@
+"""Requests take turns to compute, but none is held up for good by those before it."""
+
+import asyncio
+import threading
+import time
+from contextlib import closing
+
+import pytest
+
+from facetrank.interfaces.api import lanes
+
+
+def run_all(call, count):
+    async def together(lane):
+        return await asyncio.gather(*(lane.run(call, number) for number in range(count)))
+
+    with closing(lanes.Lane()) as lane:
+        return asyncio.run(together(lane))
+
+
+@pytest.mark.parametrize("clock", [lambda: 0.0, time.monotonic], ids=["idle", "busy"])
+def test_requests_that_wait_make_way(monkeypatch, clock):
+    monkeypatch.setattr(time, "process_time", clock)
+    meeting = threading.Barrier(6, timeout=60)
+    assert sorted(run_all(lambda _: meeting.wait(), 6)) == list(range(6))
+
+
+def test_two_at_most_compute_at_a_time(monkeypatch):
+    monkeypatch.setattr(time, "process_time", time.monotonic)
+    monkeypatch.setattr(lanes, "_TICKS_PER_TURN", 10**6)
+    running = set()
+
+    def crowd(number):
+        running.add(number)
+        time.sleep(0.01)
+        count = len(running)
+        running.remove(number)
+        return count
+
+    assert max(run_all(crowd, 12)) <= 2
