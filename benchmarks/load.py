@@ -49,7 +49,10 @@ class Connections:
             await reader.readexactly(int(reply.partition(b"content-length:")[2].split()[0]))
         except (OSError, asyncio.IncompleteReadError):
             return 0
-        self._idle.append((reader, writer))
+        if b"connection: close" in reply:
+            writer.close()
+        else:
+            self._idle.append((reader, writer))
         return int(reply[9:12])
 
 

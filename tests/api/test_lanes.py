@@ -4,10 +4,14 @@ import asyncio
 import threading
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
+import httpx
 import pytest
 
 from facetrank.interfaces.api import lanes
+from facetrank.interfaces.api.asgi import Application
+from facetrank.interfaces.api.service import Outcome
 
 
 def run_all(call, count):
@@ -38,3 +42,23 @@ def test_two_at_most_compute_at_a_time(monkeypatch):
         return count
 
     assert max(run_all(crowd, 12)) <= 2
+
+
+@pytest.mark.parametrize(
+    ("has_peers", "at_once", "closes"), [(True, 20, True), (True, 2, False), (False, 20, False)]
+)
+def test_a_worker_that_is_behind_its_peers_lets_clients_go(has_peers, at_once, closes):
+    meeting = threading.Barrier(at_once, timeout=60)
+
+    def handle(event, context):
+        meeting.wait()
+        return Outcome({"statusCode": 200, "headers": {}, "body": ""}, "search")
+
+    async def together(application):
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(application)) as client:
+            searches = (client.post("http://localhost/v1/search") for _ in range(at_once))
+            return await asyncio.gather(*searches)
+
+    with closing(Application(SimpleNamespace(handle=handle), [], has_peers)) as application:
+        replies = asyncio.run(together(application))
+    assert any(reply.headers.get("connection") == "close" for reply in replies) == closes

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 from facetrank import Engine
@@ -45,3 +46,7 @@ def test_a_configuration_is_shown_as_utf8_so_that_it_can_be_applied_again():
     with Engine.open(config={"embedding_model": "none", "scenes": scenes}) as engine:
         engine.index("rows.jsonl")
     assert "原理" in facetrank("config", "show", PYTHONIOENCODING="cp1252").stdout
+
+
+def test_the_version_is_that_of_the_package():
+    assert facetrank("--version").stdout == f"facetrank {version('facetrank')}\n"

@@ -170,3 +170,11 @@ def test_reading_the_latest_search_builds_no_record_of_the_others(engine, clock,
     monkeypatch.setattr(SearchRecord, "model_validate_json", lambda v: built.append(v) or build(v))
     assert next(engine.learning.searches()).query == "router 19"
     assert len(built) == 1
+
+
+def test_an_hour_too_busy_to_hold_is_read_whole_and_in_order(engine, clock, monkeypatch):
+    monkeypatch.setattr("facetrank.learning.log._HELD_AT_ONCE", 3)
+    for query in (queries := [f"router {number}" for number in range(20)]):
+        engine.search(query)
+        clock.now += 0.001
+    assert [record.query for record in logged(engine)] == queries[::-1]

@@ -43,7 +43,7 @@ class ModelOptions(Section):
     key: KeyReference | None = None
     batch_size: int | None = Field(default=None, ge=1, le=2048)
     concurrency: int = Field(default=8, ge=1, le=16)
-    retry_seconds: float = Field(default=20, ge=0, le=3600)
+    retry_seconds: float = Field(default=75, ge=0, le=3600)  # quotas are mostly by the minute
 
     def identity(self) -> str:
         """The options that shape the vectors. The others can change without a rebuild."""

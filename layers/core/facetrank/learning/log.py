@@ -24,6 +24,7 @@ from facetrank.resources import Resources
 
 HOUR = 3600
 
+_HELD_AT_ONCE = 10_000
 _FEEDBACK = '"feedback":[{'  # spares parsing the many records that have none
 
 
@@ -104,24 +105,34 @@ class QueryLog:
         state, count = self._resources.state, 0
         kept_from = self._resources.clock() - settings.retention_days * DAY
         for hour in (hour for hour in self._listed_hours() if (hour + 1) * HOUR < kept_from):
-            records = state.list(self._partition(hour))
-            places = [(self._partition(hour), key) for key in records]
-            for key, record in records.items():
+            partition, places = self._partition(hour), list[Place]()
+            for key, record in state.walk(partition):
+                count += 1
+                places.append((partition, key))
                 if user := SearchRecord.model_validate_json(record.value).user:
                     places.append((self._of_user(user), f"{hour}/{key}"))
             state.put_many(dict.fromkeys(places))
             state.put_many({(self._hours, str(hour)): None})
-            count += len(records)
         return count
 
     def _newest_first(
         self, hour: int, start: float, end: float, with_feedback: bool
     ) -> Iterator[str]:
-        stored = self._resources.state.list(self._partition(hour)).values()
-        wanted = (r.value for r in stored if not with_feedback or _FEEDBACK in r.value)
-        times = ((_Stamp.model_validate_json(text).at.timestamp(), text) for text in wanted)
-        within = sorted((pair for pair in times if start <= pair[0] < end), reverse=True)
-        return (text for _, text in within)
+        """A busy hour holds gigabytes, so most of its texts are dropped, and read again in turn."""
+        state, partition = self._resources.state, self._partition(hour)
+        times: dict[str, float] = {}
+        held: dict[Place, str] = {}
+        for key, (text, _) in state.walk(partition):
+            is_wanted = not with_feedback or _FEEDBACK in text
+            if is_wanted and start <= (at := _Stamp.model_validate_json(text).at.timestamp()) < end:
+                times[key] = at
+                if len(held) < _HELD_AT_ONCE:
+                    held[partition, key] = text
+        keys = sorted(times, key=times.__getitem__, reverse=True)
+        for first in range(0, len(keys), _HELD_AT_ONCE):
+            places = [(partition, key) for key in keys[first : first + _HELD_AT_ONCE]]
+            texts = held | state.get_many([place for place in places if place not in held])
+            yield from (texts[place] for place in places if place in texts)
 
     def _write(self, waiting: list[tuple[float, dict[str, Any], Config]]) -> None:
         batches: dict[tuple[int, float], dict[Place, str | None]] = defaultdict(dict)

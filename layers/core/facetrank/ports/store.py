@@ -57,6 +57,9 @@ class State(Protocol):
     def everything(self) -> Iterator[Listed]:
         """Every live record, in no order. It reads the whole store, so only an export uses it."""
 
+    def walk(self, partition: str) -> Iterator[tuple[str, Record]]:
+        """As `list`, but read a page at a time, for a partition that may not fit in memory."""
+
     def list(self, partition: str) -> dict[str, Record]:
         """A partition's records, in the order of their keys."""
 

@@ -128,6 +128,10 @@ class DynamoState:
 
     def list(self, partition: str) -> dict[str, Record]:
         """A partition's records, in the order of their keys."""
+        return dict(self.walk(partition))
+
+    def walk(self, partition: str) -> Iterator[tuple[str, Record]]:
+        """The same, a page at a time."""
         pages = self._client.get_paginator("query").paginate(
             TableName=self._table,
             KeyConditionExpression="pk = :partition",
@@ -135,8 +139,8 @@ class DynamoState:
             ConsistentRead=True,
         )
         with translated(self._what):
-            items = [item for page in pages for item in page["Items"]]
-        return {item["sk"]["S"]: record for item in items if (record := _record(item))}
+            items = (item for page in pages for item in page["Items"])
+            yield from ((item["sk"]["S"], record) for item in items if (record := _record(item)))
 
     def close(self) -> None:
         """Close the connections. A later call opens them again."""

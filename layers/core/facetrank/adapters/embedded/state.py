@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -89,11 +89,18 @@ class SqliteState:
 
     def list(self, partition: str) -> dict[str, Record]:
         """A partition's records, in the order of their keys."""
+        return dict(self.walk(partition))
+
+    def walk(self, partition: str) -> Iterator[tuple[str, Record]]:
+        """The same, one by one."""
         if not self._is_there():
-            return {}
+            return
         sql = f"SELECT key, value, version FROM records WHERE {_LIVE} ORDER BY key"
-        rows = self._database.rows(sql, partition, time.time())
-        return {key: Record(value, version) for key, value, version in rows}
+        with (
+            self._database.connection() as connection,
+            closing(connection.execute(sql, (partition, time.time()))) as rows,
+        ):
+            yield from ((key, Record(value, version)) for key, value, version in rows)
 
     def close(self) -> None:
         """Close the file."""

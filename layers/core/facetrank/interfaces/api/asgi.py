@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Iterable
+from itertools import cycle
 from typing import Any
 from uuid import uuid4
 
@@ -14,6 +15,7 @@ from facetrank.interfaces.api.lanes import Lane
 from facetrank.interfaces.api.problems import RefusalError, Reply, problem_reply
 from facetrank.interfaces.api.service import Service
 
+_KEPT_PER_CLOSED = 7
 _SEARCHES = ("/v1/search", "/v1/arbitrate")
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 
@@ -26,10 +28,15 @@ class _LocalContext(LambdaContext):
 
 
 class Application:
-    """An ASGI application that answers to the names of loopback and to `hosts`."""
+    """An ASGI application that answers to the names of loopback and to `hosts`.
 
-    def __init__(self, service: Service, hosts: Iterable[str]) -> None:
+    If it `has_peers` on its socket, it closes some connections when it is behind. Their clients
+    connect anew, and so the load evens out.
+    """
+
+    def __init__(self, service: Service, hosts: Iterable[str], has_peers: bool) -> None:
         self._service = service
+        self._lets_go = cycle([has_peers] + [False] * _KEPT_PER_CLOSED)
         self._hosts = {_name(host) for host in (*_LOOPBACK_NAMES, *hosts)}
         # A flood of searches must not keep writes out, nor a queue of writers the searches.
         self._searches, self._others = Lane(), Lane()
@@ -57,7 +64,10 @@ class Application:
         # A busy server is alive, and must not be restarted for failing its health check.
         if lane.is_full and event["rawPath"] != "/health":
             return problem_reply(UnavailableError("the server is full", retry_after=1), request_id)
-        return (await lane.run(self._service.handle, event, _LocalContext())).reply
+        reply = (await lane.run(self._service.handle, event, _LocalContext())).reply
+        if lane.is_behind and next(self._lets_go):
+            reply["headers"]["Connection"] = "close"
+        return reply
 
 
 def _name(host: str) -> str:

@@ -16,9 +16,9 @@ IN_HAND = 96  # requests that run or wait; more would only wait ever longer
 
 _THREADS = 32
 _TURNS = 2  # one may run the model or the scan while the other has the interpreter
-_TICK_SECONDS = 0.005
+_TICK_SECONDS = 0.01
 _TICKS_PER_TURN = 20
-_BUSY = 0.3  # of a core
+_BUSY = 0.2  # of a core
 
 
 class Lane:
@@ -33,6 +33,11 @@ class Lane:
     def is_full(self) -> bool:
         """Whether another request should be refused."""
         return self._in_hand >= IN_HAND
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether a queue has formed."""
+        return self._in_hand > 2 * _TURNS
 
     async def run(self, call: Callable[..., Result], *arguments: Any) -> Result:
         """The result of a call on one of the threads."""

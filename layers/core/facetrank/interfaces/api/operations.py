@@ -10,12 +10,14 @@ from aws_lambda_powertools.event_handler import Request
 
 from facetrank.access.rights import disclosed, redacted, sees_all
 from facetrank.backend import Backend
+from facetrank.client.messages import Search
 from facetrank.config.collection import Config
 from facetrank.engine import Engine
 from facetrank.errors import NotFoundError
 from facetrank.interfaces.api.access import OWNER_ROLE, Bearer, Role
 from facetrank.interfaces.api.problems import RefusalError
 from facetrank.model.caller import Caller
+from facetrank.model.request import SearchRequest
 from facetrank.model.status import ConfigVersion
 
 Route = TypeVar("Route", bound=Callable[..., Any])
@@ -60,6 +62,11 @@ class Call:
     def caller(self) -> Caller:
         """Who asks, by the verified token and the source address."""
         return self.bearer.caller
+
+    def request_of(self, body: Search) -> SearchRequest:
+        """The caller's search."""
+        given = {name: getattr(body, name) for name in body.model_fields_set - {"collection"}}
+        return SearchRequest(**given, caller=self.caller)
 
     def require_owner(self, collection: str, action: str, wanted: Config | None = None) -> None:
         """Refuse what concerns all documents to a caller who may not see them all.

@@ -33,11 +33,12 @@ class Server:
         private_key: Path | None = None,
         run_jobs: bool = True,
         listener: socket.socket | None = None,
+        has_peers: bool = False,
     ) -> None:
         self._scheduler = Scheduler(backend) if run_jobs else nullcontext()
         self.backend = backend
         service = Service(backend, tokens.identify, Limits())
-        self._application = Application(service, [host, *allowed_hosts])
+        self._application = Application(service, [host, *allowed_hosts], has_peers)
         config = uvicorn.Config(
             self._application,
             interface="asgi3",

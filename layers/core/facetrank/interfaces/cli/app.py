@@ -1,5 +1,7 @@
 """The tree of commands."""
 
+from typing import Annotated
+
 import typer
 
 from facetrank.interfaces.cli import (
@@ -31,9 +33,22 @@ app = typer.Typer(
 )
 
 
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version  # it would slow down every start
+
+        typer.echo(f"facetrank {version('facetrank')}")
+        raise typer.Exit
+
+
 @app.callback()
 @targeted
-def before_command(target: Target) -> None:
+def before_command(
+    target: Target,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
     """The target may be named before the command or after it."""
 
 

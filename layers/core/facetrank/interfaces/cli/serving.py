@@ -71,7 +71,7 @@ def serve(
         roles=roles_claim, groups=groups_claim, tenant=tenant_claim, tier=tier_claim
     )
     options: dict[str, Any] = {"host": host, "port": port, "allowed_hosts": allow_host or []}
-    options |= {"certificate": tls_cert, "private_key": tls_key}
+    options |= {"certificate": tls_cert, "private_key": tls_key, "has_peers": workers > 1}
     open_server = partial(_opened, target, token, (issuer, audience, jwks), claims, options)
     with open_server(run_jobs=jobs) as server:
         server.stop_on_signals()

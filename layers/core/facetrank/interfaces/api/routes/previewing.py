@@ -7,7 +7,6 @@ from facetrank.client.messages import Search
 from facetrank.interfaces.api.operations import Operations, call_of
 from facetrank.interfaces.api.problems import RefusalError
 from facetrank.model.page import Page
-from facetrank.model.request import SearchRequest
 
 operations = Operations()
 
@@ -15,10 +14,9 @@ operations = Operations()
 @operations.add("POST", "/v1/search/preview", "reader")
 def preview(request: Request, body: Search) -> Page:
     """Search the knowledge base alone. Nothing is logged, counted, spent or sent to review."""
-    given = {name: getattr(body, name) for name in body.model_fields_set - {"collection"}}
     call = call_of(request)
     engine = call.backend.engine(body.collection)
-    page = engine.preview(SearchRequest(**given, caller=call.caller))
+    page = engine.preview(call.request_of(body))
     if policy_of(page.arbitration.channels, engine.config.web.channels).review == "always":
         raise RefusalError("forbidden", "your channel reviews every search; use /v1/search")
     return page

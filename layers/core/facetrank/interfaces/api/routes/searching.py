@@ -8,7 +8,6 @@ from pydantic import BaseModel
 from facetrank.client.messages import DEFAULT_COLLECTION, Collections, Search
 from facetrank.interfaces.api.operations import Operations, call_of
 from facetrank.model.page import Page
-from facetrank.model.request import SearchRequest
 from facetrank.model.status import Status
 
 operations = Operations()
@@ -23,9 +22,8 @@ class Health(BaseModel):
 @operations.add("POST", "/v1/search", "reader")
 def search(request: Request, body: Search) -> Page:
     """Find the documents and web pages to read for a query."""
-    given = {name: getattr(body, name) for name in body.model_fields_set - {"collection"}}
     call = call_of(request)
-    return call.backend.search(body.collection, SearchRequest(**given, caller=call.caller))
+    return call.backend.search(body.collection, call.request_of(body))
 
 
 @operations.add("GET", "/v1/status", "reader")

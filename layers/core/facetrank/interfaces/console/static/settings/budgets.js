@@ -6,6 +6,7 @@ import { card, field, table } from "../parts/controls.js";
 import { muted } from "../parts/messages.js";
 import { labelled } from "./inputs.js";
 
+const BUILT_IN = ["vip", "standard", "trial"]; // the server would put them back
 const TOKENS = { min: 0, placeholder: t("no limit") };
 const PRICE = { min: 0, step: "any", required: true };
 const HEADINGS = [t("Tier"), t("For a session"), t("For a user's day"), t("Remove")];
@@ -19,7 +20,7 @@ export function budgets(inputs) {
       h("b", {}, name),
       inputs.number(at("tiers", name, "session"), TOKENS),
       inputs.number(at("tiers", name, "day"), TOKENS),
-      name !== default_tier && inputs.remover(name, () => delete tiers[name]),
+      ![...BUILT_IN, default_tier].includes(name) && inputs.remover(name, () => delete tiers[name]),
     ]);
   return [
     card(

@@ -24,7 +24,11 @@ export function scenes(inputs) {
         "div",
         { class: "row spread" },
         h("h2", {}, scene_id),
-        inputs.remover(scene_id, () => config.scenes.splice(place, 1)),
+        inputs.remover(scene_id, () => {
+          const { bandit } = config.learning;
+          bandit.presets = bandit.presets.filter((preset) => preset !== scene_id);
+          config.scenes.splice(place, 1);
+        }),
       ),
       h(
         "div",
