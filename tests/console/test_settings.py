@@ -65,3 +65,17 @@ def test_two_editors_do_not_overwrite_each_other(visit, engine):
     press(page, "Save")
     expect(page.get_by_text("Saved as version 3.")).to_be_visible()
     assert (engine.config.weights, engine.config.min_score) == ({"title": 0.6, "text": 0.8}, 0.1)
+
+
+def test_only_what_can_go_is_offered_for_removal(visit, engine):
+    scenes = [{"scene_id": name} for name in ("day", "night")]
+    configure(engine, scenes=scenes, learning={"bandit": {"presets": ["day", "night"]}})
+    page = visit("settings")
+    follow(page, "Budgets")
+    expect(page.get_by_label("trial: For a session")).to_be_visible()
+    expect(page.get_by_role("button", name="Remove trial")).to_have_count(0)
+    follow(page, "Scenes")
+    press(page, "Remove night")
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_have_text("Saved as version 3.")
+    assert engine.config.learning.bandit.presets == ["day"]

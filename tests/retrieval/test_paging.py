@@ -81,3 +81,10 @@ def test_labels_that_begin_with_a_number_can_be_paged(indexed):
     )
     hits = all_pages(engine, prefer={"size": [1.5, "large"]}, top_k=1)
     assert [hit.id for hit in hits] == ["a", "b", "c"]
+
+
+def test_a_cursor_holds_whether_an_argument_is_empty_or_left_out(indexed):
+    engine = indexed([{"id": name, "text": "the disk is full"} for name in "abc"])
+    cursor = engine.search("disk", top_k=1).next_cursor
+    page = engine.search("disk", top_k=1, cursor=cursor, prefer={}, where={}, weights={}, facets=[])
+    assert ids(page) == ["b"]

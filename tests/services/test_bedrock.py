@@ -88,7 +88,7 @@ def test_passing_failures_are_waited_out(model, stub, pauses):
     assert pauses == sorted(pauses)
 
 
-@pytest.mark.parametrize(("role", "seconds"), [("query", 3), ("document", 20)])
+@pytest.mark.parametrize(("role", "seconds"), [("query", 3), ("document", 75)])
 def test_a_query_waits_less_than_a_document(model, stub, pauses, role, seconds):
     titan, stub.usual = model(TITAN), refusal(429, "ThrottlingException")
     with pytest.raises(UnavailableError, match="ThrottlingException"):

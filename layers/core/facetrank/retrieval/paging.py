@@ -108,9 +108,10 @@ def _search_key(request: SearchRequest) -> str:
         code: np.asarray(value[:_VECTOR_START], np.float32).tolist() if _is_vector(value) else value
         for code, value in (request.prefer or {}).items()
     }
-    search: list[object] = [request.query, prefer, request.where, request.scene, request.weights]
-    search += [request.sort, request.group_by, request.typos, request.include_superseded]
-    search.append(request.lists_matches)
+    # An empty argument is as good as none, so a cursor can go from one interface to another.
+    given = request.query, prefer, request.where, request.scene, request.weights, request.sort
+    search: list[object] = [argument or None for argument in given]
+    search += [request.group_by, request.typos, request.include_superseded, request.lists_matches]
     return blake2b(to_json(search, fallback=str), digest_size=6).hexdigest()
 
 
