@@ -24,6 +24,7 @@ Search = Callable[[Vectors, Weights], Hits]
 TOP = 10
 PER_FIELD = 100
 BATCH = 1000
+ON_ALL_CORES_FROM = 2**18
 JOINED = "joined"
 
 Codes = qe.ScalarQuantizationConfig | qe.TurboQuantQuantizationConfig
@@ -139,23 +140,29 @@ def _shard(
     folder: Path, vectors: Vectors, payloads: Payloads, codes: Codes = INT8, edges: int = 16
 ) -> Iterator[qe.EdgeShard]:
     """A fully optimised shard, held in memory. With no `edges` it has no HNSW graph."""
+    # A segment is searched by one thread. Many rows get one for each core, as they do in facetrank.
+    segments = os.cpu_count() if len(payloads) > ON_ALL_CORES_FROM else 1
+    share = -(-len(payloads) // (segments * BATCH))
+    largest = sum(matrix.nbytes for matrix in vectors.values()) // 1024 * 1.2 // segments
     config = qe.EdgeConfig(
         {name: qe.EdgeVectorParams(m.shape[1], qe.Distance.Dot) for name, m in vectors.items()},
         hnsw_config=qe.HnswIndexConfig(m=edges, ef_construct=100, full_scan_threshold=10),
         quantization_config=codes,
         # Sizes are in KB. A segment under the indexing threshold gets neither codes nor a graph.
         optimizers=qe.EdgeOptimizersConfig(
-            default_segment_number=1, max_segment_size=2**25, indexing_threshold=1
+            default_segment_number=segments, max_segment_size=int(largest), indexing_threshold=1
         ),
-        max_search_threads=1,  # A segment is searched by one thread; a larger pool only adds delay.
+        max_search_threads=segments,
         payload_memory=qe.Memory.Cached,
         wal_enabled=False,
     )
     if not folder.exists():
         folder.mkdir(parents=True)
         with closing(qe.EdgeShard.create(str(folder), config)) as shard:
-            for batch in _batches(vectors, payloads):
+            for number, batch in enumerate(_batches(vectors, payloads), 1):
                 shard.update(qe.UpdateOperation.upsert_points([qe.Point(*row) for row in batch]))
+                if number % share == 0:
+                    shard.optimize()
             shard.optimize()
             shard.flush()
     with closing(qe.EdgeShard.load(str(folder), config)) as shard:

@@ -23,7 +23,6 @@ from facetrank.retrieval.scoring import Scores, combine, score
 _EXPECTED_LOSSES = 0.1  # documents beyond the scan that may still be above the bound
 _MARGINS = [1.5 + step / 4 for step in range(19)]  # in standard deviations of the scan's error
 _MOST_CROWDING = 3
-_WIDER = 4
 _SCANNED_PER_SCORED = 150  # rows that the scan covers in the time it takes to score one
 _ROUNDING = 1e-6
 _GROUPS_PER_ROW = 16
@@ -83,7 +82,7 @@ class Nomination:
                 self._score(rows)
                 running[rows] = False
                 running &= bounds >= self._bar()
-            if self._finish(running, reach := reach * _WIDER):
+            if self._finish(running, reach := sweep.wider(reach)):
                 return
 
     def _scan_round(

@@ -22,8 +22,9 @@ _TRAINING_ROWS = 4_096
 _TRAINING_ROUNDS = 8
 _CODE_BITS = 4
 _FEWEST_CODES = 64
+_WIDER = 4
 _SHARD_ROWS = 2**18  # so many take long enough to repay a thread of their own
-_ROWS_PER_SPARE = 500  # keeping so few more of the best adds little to a pass
+_ROWS_PER_SPARE = 300  # keeping so few more of the best adds little to a pass
 
 
 def build_scan(parts: Sequence[tuple[Compact, Handles]]) -> Iterator[NDArray[np.uint8]]:
@@ -95,7 +96,12 @@ class Sweep:
 
     def __init__(self, scan: Scan, parts: dict[str, tuple[Floats, float]]) -> None:
         self._scan, self._query = scan, scan.query(parts)
+        self._spares = scan.count // _ROWS_PER_SPARE
         self._kept: tuple[Floats, Handles] | None = None
+
+    def wider(self, count: int) -> int:
+        """How many rows to take after `count`. Steps are small while they need no other pass."""
+        return count * (2 if _WIDER * count <= self._spares else _WIDER)
 
     def best(self, count: int, among: Mask | None) -> tuple[Floats, Handles]:
         """As `Scan.best`. A row that one call leaves out of `among` stays out in later calls."""
@@ -103,6 +109,5 @@ class Sweep:
             sums, rows = self._kept
             if len(left := among[rows].nonzero()[0][:count]) == count:
                 return sums[left], rows[left]
-        wanted = max(count, self._scan.count // _ROWS_PER_SPARE)
-        sums, rows = self._kept = self._scan.best(self._query, wanted, among)
+        sums, rows = self._kept = self._scan.best(self._query, max(count, self._spares), among)
         return sums[:count], rows[:count]
