@@ -7,7 +7,7 @@ import pytest
 
 from facetrank import Engine, NotFoundError, StoreError
 from facetrank.adapters.embedded import arrays
-from support import scores, texts
+from support import dimension, scores, texts
 
 DAMAGE = {
     "emptied": lambda data: b"",
@@ -64,6 +64,19 @@ def test_a_lost_segment_is_rebuilt(home, expected):
     (segment,) = home.rglob("*.segment")
     segment.unlink()
     assert search(home) == expected
+
+
+def test_a_segment_that_is_rebuilt_after_deletions_scores_as_before(home):
+    dimensions = [dimension("text", "text"), dimension("tags", "label")]
+    tags = [["apple"], ["apple"], ["pear"], ["plum"], ["plum"]]
+    rows = [{"id": n, "text": "apple" + " pie" * n, "tags": tags[n % 5]} for n in range(20)]
+    with Engine.open(home, config={"embedding_model": "none", "dimensions": dimensions}) as engine:
+        engine.index(rows)
+        engine.delete(["0", "1", "2", "3"])
+    before = search(home)
+    (segment,) = home.rglob("*.segment")
+    segment.unlink()
+    assert search(home) == before
 
 
 @pytest.mark.parametrize("name", ["state.db", "documents.db"])

@@ -26,10 +26,10 @@ class LiveSegment:
 
         On a label dimension each document counts as one.
         """
-        documents = None if self.live is None else Live(self.live)
-        found = dict.fromkeys(
-            self.segment.labels, (documents, self.segment.count - self.deleted, 0)
-        )
+        documents, count = None, self.segment.count
+        if self.live is not None:  # a rebuilt segment lacks the rows that were deleted by then
+            documents, count = Live(self.live), int(np.count_nonzero(self.live))
+        found = dict.fromkeys(self.segment.labels, (documents, count, 0))
         for code, column in self.segment.texts.items():
             exists = np.concatenate([self.segment.filled[code], np.ones(len(column.owners), bool)])
             live = None
