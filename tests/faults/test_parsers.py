@@ -6,6 +6,7 @@ Inputs are spliced from pieces that mean something to it. FACETRANK_TEST_EXAMPLE
 import base64
 import json
 import os
+import time
 from contextlib import suppress
 
 import pytest
@@ -194,6 +195,13 @@ def test_queries(shop, query):
 def test_filters_and_preferences(shop, fields):
     check_search(shop, "lamp", where=fields)
     check_search(shop, prefer=fields)
+
+
+def test_a_long_run_of_digits_does_not_stall_a_search(shop):
+    started = time.thread_time()
+    with pytest.raises(FacetrankError, match="needs numbers"):
+        shop.search("lamp", where={"price": {"lt": "1" * 30_000 + "x"}})
+    assert time.thread_time() - started < 1
 
 
 @fuzzed

@@ -23,7 +23,7 @@ TITLE_NAMES = (
 )  # fmt: skip
 
 _COLLECTIONS = list, tuple, set, frozenset
-_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(\d++\.?\d*+|\.\d++)([eE][-+]?\d++)?")  # never backtracks
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
