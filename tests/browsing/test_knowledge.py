@@ -1,7 +1,7 @@
 """Synonyms, typos, identifiers, pins, superseded documents, and why one is absent."""
 
 from facetrank.config.models import DEFAULT_MODEL
-from support import all_pages, dimension, ids, notices, texts
+from support import all_pages, core, dimension, ids, notices, texts
 
 TEXT = [dimension("text", "text")]
 
@@ -89,6 +89,16 @@ def test_a_named_document_is_accounted_for(indexed):
         found = engine.search("red fox", explain_id=name, **arguments).whereabouts
         assert found.reason == reason
         assert told in found.message
+
+
+def test_the_coarse_thresholds_account_for_no_document_of_a_sorted_search(indexed):
+    rows = [{"id": legs, "text": "red fox", "legs": legs} for legs in (2, 4)]
+    dimensions = [*TEXT, core("legs", "number")]
+    engine = indexed(rows, dimensions=dimensions, coarse={"dimensions": ["legs"]})
+    asked = {"prefer": {"legs": 4}, "explain_id": "2"}
+    assert engine.search("fox", **asked).whereabouts.reason == "filtered"
+    page = engine.search("fox", sort="legs", **asked)
+    assert (ids(page), page.whereabouts.reason, page.whereabouts.place) == (["2", "4"], "shown", 1)
 
 
 def test_with_no_document_that_has_the_words_the_nearest_match(indexed):

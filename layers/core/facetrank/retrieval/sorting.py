@@ -51,7 +51,7 @@ def kind_of(field: str, plan: Plan, view: View) -> Kind:
 
 def sorted_page(plan: Plan, view: View, cursor: Cursor | None) -> tuple[list[Evidence], str | None]:
     """The documents of the page asked for, and the cursor of the next one if there is one."""
-    plan, size = _ungated(plan), plan.request.top_k
+    plan, size = ungated(plan), plan.request.top_k
     following = sorted_matches(plan, view, size + 1, cursor)
     shown = following[:size]
     ranked = {entry.id: entry for entry in scored(plan, view, [entry.id for entry in shown])}
@@ -84,7 +84,7 @@ def sorted_matches(plan: Plan, view: View, count: int, cursor: Cursor | None) ->
             return found[:count]
 
 
-def _ungated(plan: Plan) -> Plan:
+def ungated(plan: Plan) -> Plan:
     """The coarse filter's gate chooses candidates, and an order has no need of any."""
     return replace(plan, probes=[replace(probe, gate={}) for probe in plan.probes])
 

@@ -12,7 +12,7 @@ from facetrank.retrieval.grouping import Groups
 from facetrank.retrieval.paging import read_cursor
 from facetrank.retrieval.plan import Plan
 from facetrank.retrieval.selection import CURRENT, MATCHING, narrowed, visible
-from facetrank.retrieval.sorting import sorted_matches
+from facetrank.retrieval.sorting import sorted_matches, ungated
 from facetrank.retrieval.stages import ranking, scored
 from facetrank.retrieval.values import spelled
 
@@ -23,6 +23,7 @@ _SHOWN_CHARACTERS = 80
 
 def whereabouts(document_id: str, page: Page, plan: Plan, view: View) -> Whereabouts:
     """The first thing that keeps a document off a page."""
+    plan = ungated(plan) if plan.request.sort else plan
     everything = visible(plan.request, plan.config)
     handles = view.locate(everything, [document_id])[:1]
     found = Whereabouts(id=document_id, reason="not_found", message="There is no such document.")
