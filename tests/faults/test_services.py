@@ -72,6 +72,7 @@ def test_dynamodb_never_passes_a_fault_for_a_write_or_an_absent_record(service, 
     with closing(DynamoState("state", make_client("dynamodb", timeout=PATIENCE, attempts=1))) as s:
         for call in (
             lambda: s.get("p", "k"),
+            lambda: s.get_many([("p", "k")]),
             lambda: s.put("p", "k", "v", version=0),
             lambda: s.put_many({("p", "k"): "v"}),
             lambda: s.add("p", "k", 1, limit=9),

@@ -1,12 +1,13 @@
 """Writes that fail midway, and a copy that is lost."""
 
 import itertools
+import json
 import time
 
 import pytest
 
 from contracts.serverless import refusal
-from facetrank import ConflictError, Engine, InputError, StoreError
+from facetrank import Config, ConflictError, Engine, InputError, StoreError, catalog
 from facetrank.adapters.aws.blobs import S3Blobs
 from facetrank.adapters.aws.state import DynamoState
 from facetrank.adapters.embedded.blobs import FolderBlobs
@@ -160,3 +161,25 @@ def test_dynamodb_and_s3_serve_as_the_truth(proxy, monkeypatch):
             engine.rebuild()
             assert [hit.fields["text"] for hit in engine.search("red").hits] == ["blue fox"]
         assert len(list(S3Blobs(BUCKET).names("documents/"))) == 1
+
+
+def test_an_index_of_a_newer_format_is_refused_untouched(stub, home):
+    state, config = SqliteState(home / "state.db"), Config(embedding_model="none")
+    catalog.save(state, "default", catalog.Entry(config=config, index="i", calibrations={}), 0)
+    records = {
+        ("index/i", "head"): json.dumps({"format": 99, "copies": []}),
+        ("index/i/journal", "note"): json.dumps({"at": 0, "versions": {"a": {"key": None}}}),
+    }
+    state.put_many(records)
+    store = OpenSearchStore(connect(stub.url, "self-run"), state, FolderBlobs(home / "blobs"), "")
+    with Engine(store) as engine:
+        for call in (
+            lambda: engine.search("fox"),
+            lambda: engine.index(texts(a="fox")),
+            lambda: engine.delete("a"),
+            engine.rebuild,
+        ):
+            with pytest.raises(StoreError, match=r"format 99.*upgrade facetrank"):
+                call()
+        kept = {r[:2]: r.value for r in state.everything() if r.partition.startswith("index/")}
+    assert (kept, stub.calls, blobs(home)) == (records, [], [])

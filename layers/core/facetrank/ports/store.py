@@ -5,12 +5,21 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
 from facetrank.config.collection import Config
+from facetrank.errors import StoreError
 from facetrank.ports.index import Index
 
 FORMAT_VERSION = 1
 
-
 Place = tuple[str, str]  # a partition and a key
+
+
+def check_format(what: object, version: int) -> None:
+    """Raise StoreError if a part of a store was written by a newer release."""
+    if version > FORMAT_VERSION:
+        raise StoreError(
+            f"{what} has format {version}, and this release reads up to {FORMAT_VERSION}; "
+            "upgrade facetrank"
+        )
 
 
 class Record(NamedTuple):

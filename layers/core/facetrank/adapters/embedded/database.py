@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from facetrank.errors import StoreError, one_line
-from facetrank.ports.store import FORMAT_VERSION
+from facetrank.ports.store import FORMAT_VERSION, check_format
 
 _BUSY_SECONDS = 30
 
@@ -99,10 +99,6 @@ class Database:
                 connection.executescript("PRAGMA synchronous = FULL; PRAGMA mmap_size = 1073741824")
             except sqlite3.Error as error:
                 raise self.failure(error) from error
-            if version > FORMAT_VERSION:
-                raise StoreError(
-                    f"{self.path} has format {version}, and this release reads up to "
-                    f"{FORMAT_VERSION}; upgrade facetrank"
-                )
+            check_format(self.path, version)
             on_failure.pop_all()
         return connection

@@ -19,7 +19,7 @@ from facetrank.adapters.opensearch.entries import Stored, pack, unpack
 from facetrank.errors import StoreError, UnavailableError
 from facetrank.ingest.documents import MAX_ID_BYTES
 from facetrank.ports.index import Document
-from facetrank.ports.store import Blobs, Place, State
+from facetrank.ports.store import FORMAT_VERSION, Blobs, Place, State, check_format
 
 _PARTITIONS = 16  # one partition of DynamoDB takes only 1,000 writes a second
 _BATCH = 100
@@ -29,6 +29,7 @@ class Head(BaseModel):
     """Which OpenSearch index is the copy, its k-NN fields, and when it was last written to."""
 
     copy_name: str
+    format: int = FORMAT_VERSION
     sizes: dict[str, int] = {}
     written_at: float = 0.0
     is_changing: bool = False  # from a write's first change until it is published
@@ -69,9 +70,12 @@ class Ledger:
         self._prefix = f"documents/{name}/"
 
     def find_head(self) -> Head | None:
-        """The head, if anything of the index exists."""
-        record = self._state.get(*self._head)
-        return Head.model_validate_json(record.value) if record else None
+        """The head, if anything of the index exists. One of a newer format is a StoreError."""
+        if not (record := self._state.get(*self._head)):
+            return None
+        stored = from_json(record.value)
+        check_format(self._head[0], stored.get("format", 1))
+        return Head.model_validate(stored)
 
     def head(self) -> Head:
         """The head of an index that is in use."""

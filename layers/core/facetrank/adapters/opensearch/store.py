@@ -85,6 +85,7 @@ class OpenSearchStore:
         if record := self.state.get(catalog.COLLECTIONS, collection):
             live = catalog.live_entry(self.state, collection, record).index
             ledger = self._ledger(live)
+            ledger.find_head()  # refuses a newer format before anything is changed
             heal(ledger, Replica(self._cluster, ledger), lease.check)
             before = catalog.past_entry(self.state, collection, record.version - 1)
             if before and before.index != live:  # a rebuild may have stopped short of dropping it
