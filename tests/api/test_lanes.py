@@ -44,6 +44,24 @@ def test_two_at_most_compute_at_a_time(monkeypatch):
     assert max(run_all(crowd, 12)) <= 2
 
 
+def test_the_health_check_passes_writers_that_hang():
+    checked = threading.Event()
+
+    def handle(event, context):
+        if event["rawPath"] == "/health":
+            checked.set()
+        status = 200 if checked.wait(20) else 500
+        return Outcome({"statusCode": status, "headers": {}, "body": ""}, "any")
+
+    async def together(application):
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(application)) as client:
+            writes = [client.post("http://localhost/v1/documents") for _ in range(40)]
+            return await asyncio.gather(*writes, client.get("http://localhost/health"))
+
+    with closing(Application(SimpleNamespace(handle=handle), [], False)) as application:
+        assert {reply.status_code for reply in asyncio.run(together(application))} == {200}
+
+
 @pytest.mark.parametrize(
     ("has_peers", "at_once", "closes"), [(True, 20, True), (True, 2, False), (False, 20, False)]
 )

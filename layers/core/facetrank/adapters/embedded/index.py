@@ -177,4 +177,5 @@ class EmbeddedIndex:
             segment = Segment.build(connection, self._config, first, last)
             with suppress(OSError):  # a store that cannot be written to can still be searched
                 segment.save(self._folder / name)
+                return Segment.load(self._folder / name)  # mapped, it leaves the heap
             return segment

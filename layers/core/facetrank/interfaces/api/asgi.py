@@ -38,8 +38,8 @@ class Application:
         self._service = service
         self._lets_go = cycle([has_peers] + [False] * _KEPT_PER_CLOSED)
         self._hosts = {_name(host) for host in (*_LOOPBACK_NAMES, *hosts)}
-        # A flood of searches must not keep writes out, nor a queue of writers the searches.
-        self._searches, self._others = Lane(), Lane()
+        # A flood of one kind must not keep out the others, least of all the health check.
+        self._lanes = {kind: Lane() for kind in ("search", "health", "other")}
 
     async def __call__(
         self, scope: HTTPScope, receive: ASGIReceiveCallable, send: ASGISendCallable
@@ -56,18 +56,21 @@ class Application:
 
     def close(self) -> None:
         """Finish the requests that run."""
-        self._searches.close()
-        self._others.close()
+        for lane in self._lanes.values():
+            lane.close()
 
     async def _answer(self, event: dict[str, Any], request_id: str) -> Reply:
-        lane = self._searches if event["rawPath"].startswith(_SEARCHES) else self._others
-        # A busy server is alive, and must not be restarted for failing its health check.
-        if lane.is_full and event["rawPath"] != "/health":
+        lane = self._lanes[_kind(event["rawPath"])]
+        if lane.is_full:
             return problem_reply(UnavailableError("the server is full", retry_after=1), request_id)
         reply = (await lane.run(self._service.handle, event, _LocalContext())).reply
         if lane.is_behind and next(self._lets_go):
             reply["headers"]["Connection"] = "close"
         return reply
+
+
+def _kind(path: str) -> str:
+    return "search" if path.startswith(_SEARCHES) else "health" if path == "/health" else "other"
 
 
 def _name(host: str) -> str:
