@@ -107,11 +107,9 @@ def similarity(signal: Signal, measured: Measurement) -> Floats:
         count = len(blend) - len(measured.owners)
         if not len(measured.owners):
             return blend
-        values, owners = blend[:count], measured.owners
-        firsts = values[owners]
-        np.maximum.at(values, owners, blend[count:])
-        values[owners] = with_opening(values[owners], firsts)
-        return values
+        best = blend[:count].copy()
+        np.maximum.at(best, measured.owners, blend[count:])
+        return with_opening(best, blend[:count])
     if isinstance(signal, ScalarSignal):
         with np.errstate(over="ignore"):
             halvings = np.abs(measured - signal.target) / signal.scale
