@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from hashlib import blake2b
 from itertools import count
 
@@ -63,11 +63,16 @@ class Live:
     """The rows that are not deleted."""
 
     def __init__(self, mask: Mask) -> None:
-        self._mask, self._deleted = mask, np.flatnonzero(~mask).astype(np.int32)
+        self._mask, self._deleted_count = mask, len(mask) - int(np.count_nonzero(mask))
+
+    @cached_property
+    def _deleted(self) -> NDArray[np.int32]:
+        """Listed only when they are few: a caller's rights may leave out most of the rows."""
+        return np.flatnonzero(~self._mask).astype(np.int32)
 
     def count(self, rows: NDArray[np.int32]) -> int:
         """How many of some rows, which are in rising order, are live."""
-        if len(rows) < _FIRST_SEARCHED + _READS_PER_SEARCH * len(self._deleted):
+        if len(rows) < _FIRST_SEARCHED + _READS_PER_SEARCH * self._deleted_count:
             return int(np.count_nonzero(self._mask.take(rows)))
         found = rows.take(rows.searchsorted(self._deleted), mode="clip")
         return len(rows) - int(np.count_nonzero(found == self._deleted))
