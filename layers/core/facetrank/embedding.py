@@ -12,6 +12,7 @@ from facetrank.config.models import BEDROCK_PREFIX, ModelOptions
 from facetrank.errors import EmbeddingError
 from facetrank.fields import Floats
 from facetrank.ports.embedder import Embedder, Role
+from facetrank.recent import Recent
 from facetrank.text import Script, scripts
 
 OpenEmbedder = Callable[[str, ModelOptions], Embedder]
@@ -92,8 +93,7 @@ class Models:
         self._open = open_embedder
         self._loaded: dict[str, Embedder] = {}
         self._loading = threading.Lock()
-        self._recent: dict[bytes, Floats] = {}
-        self._remembering = threading.Lock()
+        self._recent = Recent[Floats](_REMEMBERED)
 
     def calibration(self, name: str) -> Calibration:
         """A model's calibration; a model that is new to the collection is measured first."""
@@ -108,14 +108,7 @@ class Models:
     def remembered(self, name: str, text: str, role: Role, tenant: str | None) -> Floats:
         """A text's vector. The latest are kept, per tenant, so that speed betrays nobody's."""
         key = blake2b(repr((name, text, role, tenant)).encode(), digest_size=16).digest()
-        if (vector := self._recent.get(key)) is None:
-            vector = self.embed(name, [text], role)[0]
-        with self._remembering:
-            self._recent.pop(key, None)
-            self._recent[key] = vector
-            if len(self._recent) > _REMEMBERED:
-                del self._recent[next(iter(self._recent))]
-        return vector
+        return self._recent.get(key, lambda: self.embed(name, [text], role)[0])
 
     def digests(self, name: str, texts: Sequence[str]) -> list[bytes]:
         """The names under which the vectors of texts are stored."""

@@ -6,12 +6,13 @@ from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from facetrank.probe import Condition
+from facetrank.recent import Recent
 
 Snapshot = TypeVar("Snapshot")
 
 _KEPT = 32  # each may hold a mask per document and a vocabulary
 
-_narrowed: WeakKeyDictionary[Any, dict[str, Any]] = WeakKeyDictionary()
+_narrowed: WeakKeyDictionary[Any, Recent[Any]] = WeakKeyDictionary()
 _changing = threading.Lock()
 
 
@@ -21,9 +22,5 @@ def remembered(
     """The part of a snapshot that meets conditions. The least recently used make room."""
     key = repr(where)
     with _changing:
-        kept = _narrowed.setdefault(whole, {})
-        part: Snapshot = kept.pop(key, None) or make()
-        kept[key] = part
-        if len(kept) > _KEPT:
-            del kept[next(iter(kept))]
+        part: Snapshot = _narrowed.setdefault(whole, Recent(_KEPT)).get(key, make)
     return part

@@ -20,6 +20,7 @@ from facetrank.config.models import NO_MODEL
 from facetrank.embedding import Models
 from facetrank.errors import StoreError
 from facetrank.fields import Floats
+from facetrank.recent import Recent
 from facetrank.resources import Resources
 from facetrank.text import terms
 
@@ -78,7 +79,7 @@ class Intents:
 
     def __init__(self, resources: Resources | None) -> None:
         self._resources = resources
-        self._trained: dict[object, Classifier] = {}
+        self._trained = Recent[Classifier](_REMEMBERED)
         self._training = threading.Lock()
 
     def of(self, query: str, config: Config, models: Models) -> str | None:
@@ -97,14 +98,14 @@ class Intents:
         own = tuple((name, *channel.examples) for name, channel in channels.by_name.items())
         reader = model and (*models.digests(model, [""]), *models.calibration(model).fingerprint)
         key = channels.intent.starter_examples, own, reader
+
+        def train() -> Classifier:
+            examples = examples_of(channels)
+            vectors = self._vectors([*examples], models, model) if model else None
+            return Classifier(examples, vectors)
+
         with self._training:
-            if key not in self._trained:
-                examples = examples_of(channels)
-                vectors = self._vectors([*examples], models, model) if model else None
-                self._trained[key] = Classifier(examples, vectors)
-                if len(self._trained) > _REMEMBERED:
-                    del self._trained[next(iter(self._trained))]
-            return self._trained[key]
+            return self._trained.get(key, train)
 
     def _vectors(self, texts: list[str], models: Models, model: str) -> Floats:
         if self._resources is None:

@@ -117,11 +117,12 @@ class SignalMaker:
         }
 
     def _embed(self, model: str, text: str, role: Role) -> Floats:
-        if self._config.spending.cache.enabled:
-            return self._models.remembered(model, text, role, self._tenant)
-        if (model, text, role) not in self._vectors:
-            self._vectors[model, text, role] = self._models.embed(model, [text], role)[0]
-        return self._vectors[model, text, role]
+        if (key := (model, text, role)) not in self._vectors:
+            if self._config.spending.cache.enabled:
+                self._vectors[key] = self._models.remembered(model, text, role, self._tenant)
+            else:
+                self._vectors[key] = self._models.embed(model, [text], role)[0]
+        return self._vectors[key]
 
 
 def _text(value: object) -> str:
